@@ -1,0 +1,211 @@
+# make            build ./retrofx              make test         unit and command-line tests
+# make deps       install what is missing      make lint         formatting and static analysis
+# make demo       render demo.png              make bench        speed beside the peers
+# make install    honours PREFIX and DESTDIR   make conformance  public suites, from CORPUS
+# make man        refresh the filter reference make gallery      refresh the README's pictures
+#
+# SANITIZE=1 builds with ASan and UBSan, apart from the normal build. WERROR=1 stops at a warning.
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+CORPUS ?= ../shared
+BUILD ?= build/$(if $(SANITIZE),sanitize,release)
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
+PKG_CONFIG ?= pkg-config
+
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-builtin-rules
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all deps deps-lint deps-bench demo install uninstall man gallery test test-unit test-cli \
+	conformance bench lint lint-format lint-scripts format clean always
+
+all: retrofx
+
+# ---- Flags
+
+LIBRARIES := libavformat libavcodec libavfilter libswscale libswresample libavutil \
+	libdeflate libexif lcms2 libwebp libwebpdemux libwebpmux yaml-0.1
+
+# Asked for at first use, so that `make deps test` sees what deps has just installed.
+LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) stb)))$(LIBRARY_CFLAGS)
+LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
+
+SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DRETROFX_VERSION='"$(VERSION)"' \
+	-Iinclude -Isrc -Itests -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS) \
+	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
+
+# The same bits on every machine: these follow CFLAGS so that nothing there can undo them.
+EXACT_FLAGS := -fno-fast-math -ffp-contract=off -fno-math-errno
+RUNTIME_FLAGS := -fopenmp -pthread \
+	$(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
+COMPILE = $(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXACT_FLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+LINK = $(CC) $(CFLAGS) $(RUNTIME_FLAGS) $(LDFLAGS) -Wl,--as-needed $^ $(LIBRARY_LIBS) -lm -o $@
+
+# Keep in step with include/retrofx/isa.h.
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
+ISAS := $(or $(if $(filter x86_64,$(MACHINE)),baseline avx2 avx512),\
+	$(if $(filter aarch64,$(MACHINE)),neon),baseline)
+ISA_FLAGS_avx2 := -mavx2
+ISA_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl
+
+# ---- The program
+
+FILTER_SOURCES := $(sort $(wildcard filters/*.c))
+KERNEL_SOURCES := $(wildcard src/kernel/*.c) $(FILTER_SOURCES)
+PLAIN_SOURCES := $(filter-out src/kernel/% src/cli/main.c,$(wildcard src/*/*.c src/*/*/*.c))
+EMBEDDED_FILES := $(sort $(wildcard filters/*.json))
+OBJECTS := $(PLAIN_SOURCES:%.c=$(BUILD)/%.o) \
+	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
+GENERATED := $(addprefix $(BUILD)/generated/,filter_list.inc embedded_files.inc \
+	$(patsubst data/%,%.inc,$(wildcard data/textures/*.p[gp]m)))
+ARCHIVE := $(BUILD)/libretrofx.a
+
+retrofx: $(BUILD)/retrofx
+	cp -f $< $@
+
+$(BUILD)/retrofx: $(BUILD)/src/cli/main.o $(ARCHIVE)
+	$(LINK)
+
+$(ARCHIVE): $(OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(COMPILE)
+
+define KERNEL_RULE
+$(BUILD)/%.$(1).o: %.c | $(GENERATED)
+	@mkdir -p $$(@D)
+	@echo "CC $$< ($(1))"
+	@$$(COMPILE) -DKERNEL_ISA=$(1) $(ISA_FLAGS_$(1))
+endef
+$(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
+
+# Lists are made on every run, to notice a file that has gone, but replaced only when they differ.
+REPLACE_IF_CHANGED = if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/generated/filter_list.inc: always
+	@mkdir -p $(@D)
+	@for name in $(subst -,_,$(FILTER_SOURCES:filters/%.c=%)); do \
+		echo "LISTED_FILTER($$name)"; done >$@.new
+	@$(REPLACE_IF_CHANGED)
+
+$(BUILD)/generated/embedded_files.inc: always
+	@mkdir -p $(@D)
+	@for file in $(EMBEDDED_FILES); do echo "{\"$$file\", \"\""; \
+		od -An -v -to1 $$file | sed 's/ /\\/g; s/.*/"&"/'; echo "},"; done >$@.new
+	@$(REPLACE_IF_CHANGED)
+
+# The samples of a plain Netpbm file, past its three header lines, as a C initialiser.
+$(BUILD)/generated/textures/%.inc: data/textures/%
+	@mkdir -p $(@D)
+	@sed '1,3d; s/[0-9][0-9]*/&,/g' $< >$@
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+
+# ---- Dependencies
+
+deps:
+	@.ci/install-packages build test
+deps-lint:
+	@.ci/install-packages lint
+deps-bench:
+	@.ci/install-packages build test bench
+
+$(GENERATED) lint-format lint-scripts: | $(filter deps deps-%,$(MAKECMDGOALS))
+
+# ---- Pictures and the manual
+
+demo: retrofx
+	./retrofx -i data/sample.png -chain crt,glow -o demo.png
+
+gallery: retrofx
+	data/gallery/render ./retrofx
+
+$(BUILD)/filter-reference: $(BUILD)/man/filter_reference.o $(ARCHIVE)
+	$(LINK)
+
+$(BUILD)/retrofx-filters.7: $(BUILD)/filter-reference
+	$< >$@
+
+man: $(BUILD)/retrofx-filters.7
+	cp $< man/
+
+MAN_PAGES := $(wildcard man/*.[157])
+installed_page = $(DESTDIR)$(PREFIX)/share/man/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+COMPLETION = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/retrofx
+
+install: retrofx
+	install -D -m 755 retrofx "$(DESTDIR)$(PREFIX)/bin/retrofx"
+	install -D -m 644 data/completion.bash "$(COMPLETION)"
+	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) "$(call installed_page,$(page))" &&) true
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/retrofx" "$(COMPLETION)" \
+		$(foreach page,$(MAN_PAGES),"$(call installed_page,$(page))")
+
+# ---- Tests
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+TEST_ENV = RETROFX="$(abspath $(BUILD)/retrofx)" SANITIZE=$(SANITIZE)
+
+$(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/libsupport.a $(ARCHIVE)
+	@$(LINK) -lcmocka
+
+test: test-unit test-cli
+test-unit: $(UNIT_TESTS:$(BUILD)/tests/unit/%_test=unit-%)
+test-cli: $(patsubst tests/cli/%.bats,cli-%,$(wildcard tests/cli/*.bats))
+
+# One file at a time: `make unit-expression`, `make cli-batch`.
+unit-%: $(BUILD)/tests/unit/%_test always
+	@$< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
+
+cli-%: tests/cli/%.bats $(BUILD)/retrofx $(BUILD)/retrofx-filters.7 always
+	@$(TEST_ENV) bats --print-output-on-failure $< >$(BUILD)/$@.log 2>&1 </dev/null; \
+		status=$$?; cat $(BUILD)/$@.log; exit $$status
+
+conformance: $(BUILD)/retrofx
+	$(TEST_ENV) CORPUS="$(abspath $(CORPUS))" bats --print-output-on-failure tests/conformance
+
+bench: deps-bench $(BUILD)/retrofx
+	$(TEST_ENV) tests/bench/run $(BENCH)
+
+# ---- Linters
+
+C_FILES = $(shell find include src filters tests man -name '*.[ch]')
+SHELL_FILES = $(shell grep -rlE '^.!/.*(bash|bats)|^. shellcheck shell=' .ci data tests)
+TIDY_ISA := $(firstword $(ISAS))
+
+lint: lint-format lint-scripts $(patsubst %,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-scripts:
+	@shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+	@$(if $(MAN_PAGES),mandoc -T lint -W warning $(MAN_PAGES))
+
+$(BUILD)/%.c.tidy: %.c .clang-tidy | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "TIDY $<"
+	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+		$(if $(filter $(KERNEL_SOURCES),$<),-DKERNEL_ISA=$(TIDY_ISA))
+	@touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build retrofx demo.png
