@@ -1,0 +1,75 @@
+// A filter's parameter table. One row drives parsing, -help, the manual and the boundary tests.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "retrofx/texture.h"
+
+typedef struct {
+    float x, y;
+} Vec2;
+
+typedef struct {
+    float r, g, b, a;
+} Color;
+
+// A size as it was written, which may depend on the size of the input.
+typedef struct {
+    double factor; // of the input's size; 0 where `size` is given instead
+    Size size;     // one side may be -1, to keep the input's shape
+} SizeSpec;
+
+// Stands for a texture while passes are planned, before any pixels exist. Zero means none.
+typedef struct {
+    int id;
+} TextureRef;
+
+typedef enum {
+    PARAM_NUMBER,  // float
+    PARAM_INTEGER, // int
+    PARAM_VECTOR,  // Vec2
+    PARAM_COLOR,   // Color
+    PARAM_SIZE,    // SizeSpec
+    PARAM_SWITCH,  // bool
+    PARAM_CHOICE,  // an enum, which counts through `choices`
+    PARAM_IMAGE,   // const Texture *: a still, in RGBA8, that is at hand while planning
+    PARAM_TEXTURE, // TextureRef: a named texture or a file, which may change with every frame
+} ParamType;
+
+typedef struct {
+    const char *name;
+    ParamType type;
+    size_t offset;
+    // The default, as a user would write it. NULL leaves the field zero, and `help` says what
+    // that means.
+    const char *initial;
+    const char *help; // the visible effect: a capital letter, no full stop
+    float min, max;   // of a number, an integer or each part of a vector
+    const char *const *choices;
+    bool required; // there is no default
+    bool constant; // sets the size of the result, so it may not vary with time
+} Param;
+
+// Starts a row. The field gives the parameter its name, and the field's C type gives it its type.
+#define PARAM(Struct, field) \
+    .name = #field, .offset = offsetof(Struct, field), .type = PARAM_TYPE_OF(((Struct *)0)->field)
+
+// clang-format off
+#define PARAM_TYPE_OF(value) _Generic((value), \
+    float: PARAM_NUMBER,                       \
+    int: PARAM_INTEGER,                        \
+    Vec2: PARAM_VECTOR,                        \
+    Color: PARAM_COLOR,                        \
+    SizeSpec: PARAM_SIZE,                      \
+    bool: PARAM_SWITCH,                        \
+    unsigned: PARAM_CHOICE,                    \
+    const Texture *: PARAM_IMAGE,              \
+    TextureRef: PARAM_TEXTURE)
+// clang-format on
+
+#define RANGE(low, high) .min = (low), .max = (high)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+
+// At least 1x1. A size beyond the limits is refused when a pass asks for it.
+Size size_spec_resolve(SizeSpec spec, Size input);

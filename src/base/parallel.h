@@ -1,0 +1,8 @@
+// The one place where work is spread over OpenMP's threads.
+#pragma once
+
+// `worker` is below the thread count, and no two tasks run at once with the same one.
+typedef void ParallelTask(void *context, int index, int worker);
+
+// Runs the task for each index below `count`, in no fixed order, and waits for them all.
+void parallel_for(int count, int threads, ParallelTask *task, void *context);
