@@ -1,0 +1,25 @@
+// Runs a graph on one frame after another. A runner belongs to one thread at a time.
+#pragma once
+
+#include <stdio.h>
+
+#include "base/cpu.h"
+#include "base/rational.h"
+#include "chain/graph.h"
+
+typedef struct Runner Runner;
+
+Runner *runner_create(const Graph *graph, Compute compute);
+void runner_free(Runner *runner);
+
+// `sources` follows graph_sources; those not needed may be zeroed. They may be of any format and
+// size, also from one frame to the next. `time` is from the start of the file.
+bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error);
+
+// Index 0 is the chain's result and the taps follow, all in RGBA8. Each may share its pixels
+// with a source, and lasts until the next run.
+const Texture *runner_result(const Runner *runner, int index);
+
+// Prints the passes that runner_run would run, with their sizes and textures.
+bool runner_print_plan(Runner *runner, const Texture *sources, Rational time, FILE *to,
+                       Error *error);

@@ -1,0 +1,31 @@
+// What passes between a reader and a writer.
+#pragma once
+
+#include "base/rational.h"
+#include "retrofx/texture.h"
+
+typedef struct {
+    Texture picture;   // upright, in sRGB; `opaque` is true exactly when every pixel is
+    Rational time;     // from the start of the file, whatever part is being read
+    Rational duration; // how long it shows
+    int64_t number;    // what a numbered output calls it: a sequence's own number, else from 1
+} Frame;
+
+typedef enum { MEDIA_STILL, MEDIA_CLIP } MediaKind;
+
+// What a writer needs to know of the frames to come.
+typedef struct {
+    MediaKind kind; // of the source itself: a still that is repeated into a clip is a still
+    Size size;      // of every frame
+    bool may_have_alpha;
+    Rational pixel_aspect; // a pixel's width over its height on screen
+    Rational rate;         // nominal frames a second
+    Rational time_base;    // every frame's time and duration is a whole multiple of this
+    Rational start;        // the time in the file that becomes zero in the output
+    Rational duration;     // of the part being read: an estimate, or zero if unknown
+    int plays;             // of an animation: 0 for ever; -1 if the source does not say
+    char capture_date[40]; // ISO 8601, or empty
+    // FFmpeg's codes for a video's primaries and transfer curve, which filtering leaves alone.
+    // Both are 0 for sRGB sources, and after tone mapping.
+    int color_primaries, color_transfer;
+} MediaInfo;

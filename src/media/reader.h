@@ -1,0 +1,49 @@
+// Frames from a still, a sequence, a clip or a blank canvas, behind one interface.
+#pragma once
+
+#include "base/cpu.h"
+#include "base/error.h"
+#include "media/frame.h"
+
+typedef struct {
+    // A file, "-" for standard input, or a name with %d or %0Nd for a sequence. NULL reads a black
+    // still of `canvas`.
+    const char *path;
+    Size canvas;
+    // The part to read. A zero numerator leaves a field unset. A still is given `start` as its
+    // time, and is repeated at `rate` (or 30) if `duration` or `max_frames` is set.
+    Rational start, duration;
+    int64_t max_frames;
+    Rational rate; // of a still or a sequence; or a new, constant rate for a clip
+    // Begin with the frame that is on screen at `start`, not the first that begins at or after it.
+    bool from_frame_showing;
+    // Give samples deeper than 8 bits as floats from 0 to 1, instead of dithering them to RGBA8.
+    bool keep_precision;
+    const char *layer; // of an EXR, or NULL
+    Compute compute;
+} ReadOptions;
+
+typedef enum { READ_FRAME, READ_END, READ_FAILED } ReadResult;
+
+typedef struct Reader Reader;
+
+// Sets up the codec libraries and quietens their logs to suit log_level(). Call it once, first.
+void media_start(void);
+
+// NULL on failure. Every message from a reader begins with the file's name.
+Reader *reader_open(const ReadOptions *options, Error *error);
+void reader_close(Reader *reader);
+
+const MediaInfo *reader_info(const Reader *reader);
+
+// The frame's pixels last until the next frame is read, so the last outlives READ_END. A damaged
+// or cut-off file fails rather than ending early, and so does a part with no frame in it.
+ReadResult reader_read(Reader *reader, Frame *frame, Error *error);
+
+// The files that a name stands for, in order: itself, or a sequence's. The caller frees each, and
+// the array. A gap in a sequence is an error.
+bool reader_list_files(const char *path, char ***files, int *count, Error *error);
+
+// Whether a file found in a folder is one to render, and of which kind. A file that is named as
+// media counts even if it is damaged, so that it is reported and not passed over.
+bool media_identify(const char *path, MediaKind *kind);

@@ -1,0 +1,25 @@
+// How sound, subtitles, chapters and tags get from a reader to a writer. Private to src/media.
+#pragma once
+
+#include <libavformat/avformat.h>
+
+#include "media/reader.h"
+
+typedef struct {
+    // For its streams' parameters, chapters and tags. No thread changes it before the first
+    // reader_read, so take what is needed by then.
+    const AVFormatContext *container;
+    int video_index;
+    Rational origin; // the container's timestamp, in seconds, that is time zero in the file
+} SideTracks;
+
+// Gets each packet of the other streams, with the container's own timestamps, on the thread that
+// calls reader_read and in step with the frames. It sees all that overlap the part being read, and
+// may see some before and after. It may move the packet's contents away.
+typedef bool PacketSink(void *context, AVPacket *packet, Error *error);
+
+// NULL unless the source is a container.
+const SideTracks *reader_side_tracks(const Reader *reader);
+
+// Call before the first reader_read. Without a sink, the other streams are skipped.
+void reader_set_packet_sink(Reader *reader, PacketSink *sink, void *context);

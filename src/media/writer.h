@@ -1,0 +1,59 @@
+// Frames to a still, a sequence or a clip, behind one interface.
+#pragma once
+
+#include "base/cpu.h"
+#include "base/error.h"
+#include "media/frame.h"
+#include "media/reader.h"
+
+// The encoding options as the user wrote them; NULL where not given.
+typedef struct {
+    const char *video_codec, *audio_codec;
+    bool no_audio;
+    const char *crf, *preset, *video_bitrate, *audio_bitrate, *pixel_format;
+    const char *quality, *colors, *loop;
+    const char *const *extra; // KEY=VALUE, from -opt
+    int extra_count;
+} EncodeOptions;
+
+typedef struct {
+    // A file, or "-" for standard output. For a sequence, the part before the number.
+    const char *path;
+    const char *after_number; // the rest of a sequence's name; NULL for a single file
+    int number_width;         // a sequence's numbers are padded with zeros to this
+    const char *format;       // from -f; NULL goes by the extension
+    EncodeOptions encode;
+    bool lossless; // a golden: choose settings that read back exactly, or refuse the format
+    Compute compute;
+} WriteOptions;
+
+typedef struct {
+    bool holds_many; // a clip format or a sequence, not a single still
+} WriteTraits;
+
+typedef struct Writer Writer;
+
+// Whether a file name's extension, without its dot and in any case, is a format that we write.
+bool writer_knows_extension(const char *extension);
+
+// Refuses, with STATUS_USAGE, all that can be known to be wrong without an input. Touches no file.
+bool writer_check(const WriteOptions *options, WriteTraits *traits, Error *error);
+
+// Frames take their size from the first one written, not from `info`. `source`, if not NULL,
+// supplies the sound and other tracks, and must not have been read from yet. Makes missing folders.
+// NULL on failure.
+Writer *writer_open(const WriteOptions *options, const MediaInfo *info, Reader *source,
+                    Error *error);
+
+// Takes an RGBA8 frame, and is done with its pixels on return.
+bool writer_write(Writer *writer, const Frame *frame, Error *error);
+
+// Drains the encoder and puts the output in place. Until then nothing at its name has changed.
+bool writer_finish(Writer *writer, Error *error);
+
+// Removes whatever an unfinished writer has made.
+void writer_close(Writer *writer);
+
+// Arranges that a fatal signal or exit() leaves no temporary file. Call it once, before any thread
+// starts.
+void writer_guard_outputs(void);
