@@ -1,0 +1,65 @@
+// Small bridges between FFmpeg's types and ours, for reading and writing alike.
+#pragma once
+
+#include <libavutil/error.h>
+#include <libavutil/pixfmt.h>
+#include <libavutil/rational.h>
+#include <libswscale/swscale.h>
+#include <limits.h>
+
+#include "base/rational.h"
+#include "retrofx/texture.h"
+
+// With any less, swscale's results depend on the CPU, and it overruns rows of some widths.
+#define EXACT_SWSCALE_FLAGS (SWS_ACCURATE_RND | SWS_BITEXACT | SWS_FULL_CHR_H_INT)
+
+// The text of an FFmpeg error code. It lasts until the end of the enclosing block.
+#define ffmpeg_error_text(code) av_err2str(code)
+
+// FFmpeg writes "unknown" with a zero denominator, which becomes zero.
+static inline Rational rational_from_av(AVRational value)
+{
+    return value.den ? rational(value.num, value.den) : RATIONAL_ZERO;
+}
+
+// The nearest that fits.
+static inline AVRational rational_to_av(Rational value)
+{
+    AVRational result;
+    av_reduce(&result.num, &result.den, value.num, value.den, INT_MAX);
+    return result;
+}
+
+static inline Rational ticks_to_seconds(int64_t ticks, AVRational time_base)
+{
+    return rational_multiply((Rational){ticks, 1}, rational_from_av(time_base));
+}
+
+// The matrix that players assume for a video that names none.
+static inline enum AVColorSpace yuv_matrix_for_size(Size size)
+{
+    return size.width >= 1280 || size.height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+}
+
+// The shares of red and blue in luma, Kr and Kb, from ITU-T H.273.
+typedef struct {
+    double red, blue;
+} LumaWeights;
+
+// BT.601's for a matrix that has none of its own.
+static inline LumaWeights yuv_luma_weights(enum AVColorSpace matrix)
+{
+    switch (matrix) {
+    case AVCOL_SPC_BT709:
+        return (LumaWeights){0.2126, 0.0722};
+    case AVCOL_SPC_FCC:
+        return (LumaWeights){0.30, 0.11};
+    case AVCOL_SPC_SMPTE240M:
+        return (LumaWeights){0.212, 0.087};
+    case AVCOL_SPC_BT2020_NCL:
+    case AVCOL_SPC_BT2020_CL:
+        return (LumaWeights){0.2627, 0.0593};
+    default:
+        return (LumaWeights){0.299, 0.114};
+    }
+}
