@@ -1,0 +1,116 @@
+// data/completion.bash reads this output: options and parameters start two spaces in.
+#include "cli/help.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/option_table.h"
+
+enum { LINE_WIDTH = 80, OPTION_COLUMN = 20, FILTER_COLUMN = 16, PARAM_COLUMN = 18 };
+
+// Continues a line that has reached `column`, and starts further ones at `indent`.
+static void print_wrapped(const char *text, int column, int indent)
+{
+    for (bool first = true; *(text += strspn(text, " \n")); first = false) {
+        int length = (int)strcspn(text, " \n");
+        if (!first && column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        else if (!first)
+            column += printf(" ");
+        column += printf("%.*s", length, text);
+        text += length;
+    }
+    putchar('\n');
+}
+
+static void print_entry(const char *term, const char *text, int column)
+{
+    int reached = printf("  %s", term);
+    if (reached >= column) {
+        putchar('\n');
+        reached = 0;
+    }
+    printf("%*s", column - reached, "");
+    print_wrapped(text, column, column);
+}
+
+void print_usage(Arena *arena)
+{
+    puts("Usage: retrofx -i INPUT -chain CHAIN -o OUTPUT [OPTION]...\n"
+         "Puts shader effects on pictures and video, without a GPU.\n\n"
+         "  retrofx -i in.png -chain crt,glow -o out.png\n"
+         "  retrofx -i clip.mp4 -chain crt=distortion=0.1,glow -o out.mp4\n"
+         "  retrofx -chain crt -o 'out/{name}.png' shots/*.jpg\n"
+         "  retrofx -i frame.png -chain crt -expect golden.png -diff diff.png");
+    for (const Option *option = option_table; option < option_table + option_count; option++) {
+        if (option->heading)
+            printf("\n%s\n", option->heading);
+        char *term = arena_format(arena, "-%s", option->name);
+        if (option->alias)
+            term = arena_format(arena, "%s, -%s", term, option->alias);
+        if (option->value)
+            term = arena_format(arena, "%s %s", term, option->value);
+        print_entry(term, option->help, OPTION_COLUMN);
+    }
+    puts("\nExit status: 0 done; 1 a file could not be read or written; 2 bad options or\n"
+         "chain; 3 the result is not the golden one. For the rest, see man retrofx.");
+}
+
+bool print_filter_list(Arena *arena, Error *error)
+{
+    int count;
+    const char *const *names = catalog_names(arena, &count);
+    for (int i = 0; i < count; i++) {
+        FilterDoc doc;
+        if (!catalog_describe(arena, names[i], &doc, error))
+            return false;
+        printf("%-*s %s\n", FILTER_COLUMN - 1, doc.name, doc.summary);
+    }
+    return true;
+}
+
+const char *param_values(Arena *arena, const Param *param)
+{
+    const char *values = param_describe(arena, param);
+    if (param->required)
+        return arena_format(arena, "%s; required", values);
+    return param->initial ? arena_format(arena, "%s; default %s", values, param->initial) : values;
+}
+
+const char *filter_example(Arena *arena, const FilterDoc *doc)
+{
+    return arena_format(arena, "retrofx -i in.png -chain '%s' -o out.png",
+                        doc->example ? doc->example : doc->name);
+}
+
+static void print_param(Arena *arena, const Param *param)
+{
+    print_entry(param->name, param_values(arena, param), PARAM_COLUMN);
+    if (param->help && *param->help)
+        print_entry("", param->help, PARAM_COLUMN);
+}
+
+bool print_filter_help(Arena *arena, const char *name, Error *error)
+{
+    FilterDoc doc;
+    if (!catalog_describe(arena, name, &doc, error))
+        return false;
+    const char *title =
+        doc.alias ? arena_format(arena, "%s (or %s)", doc.name, doc.alias) : doc.name;
+    print_wrapped(*doc.summary ? arena_format(arena, "%s: %s", title, doc.summary) : title, 0, 0);
+    if (doc.details) {
+        putchar('\n');
+        print_wrapped(doc.details, 0, 0);
+    }
+    puts(doc.param_count ? "\nParameters (a bare value sets the first)" : "\nNo parameters");
+    for (int i = 0; i < doc.param_count; i++)
+        print_param(arena, &doc.params[i]);
+    doc.name = name;
+    printf("\nExample\n    %s\n", filter_example(arena, &doc));
+    return true;
+}
+
+void print_version(Isa isa)
+{
+    printf("retrofx %s (%s)\n", RETROFX_VERSION, isa_names[isa]);
+}

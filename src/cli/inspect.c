@@ -1,0 +1,54 @@
+#include "cli/inspect.h"
+
+#include <libavutil/time.h>
+#include <stdlib.h>
+
+#include "chain/runner.h"
+#include "cli/sources.h"
+
+enum { BENCH_RATE = 30 };
+
+static int compare_times(const void *a, const void *b)
+{
+    int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+static bool print_median_time(Runner *runner, const Texture *textures, Rational start, int runs,
+                              Error *error)
+{
+    int64_t *microseconds = allocate(runs, sizeof *microseconds);
+    bool ran = true;
+    for (int i = 0; ran && i < runs; i++) {
+        int64_t before = av_gettime_relative();
+        ran = runner_run(runner, textures, rational_add(start, rational(i, BENCH_RATE)), error);
+        microseconds[i] = av_gettime_relative() - before;
+    }
+    qsort(microseconds, runs, sizeof *microseconds, compare_times);
+    int64_t middle_two = microseconds[(runs - 1) / 2] + microseconds[runs / 2];
+    if (ran)
+        printf("%.3f\n", middle_two / 2000.0);
+    free(microseconds);
+    return ran;
+}
+
+bool inspect(const Job *job, Compute compute, Error *error)
+{
+    Sources *sources = sources_open(job, compute, error);
+    if (!sources)
+        return false;
+    Frame frame;
+    bool done = sources_read(sources, &frame, error) == READ_FRAME;
+    if (done) {
+        Runner *runner = runner_create(job->graph, compute);
+        const Texture *textures = sources_textures(sources);
+        done = job->options->plan ? runner_print_plan(runner, textures, frame.time, stdout, error)
+                                  : print_median_time(runner, textures, frame.time,
+                                                      job->options->bench_runs, error);
+        if (!done)
+            error_prefix(error, "%s", job->input.label);
+        runner_free(runner);
+    }
+    sources_close(sources);
+    return done;
+}

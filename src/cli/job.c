@@ -1,0 +1,180 @@
+#include "cli/job.h"
+
+#include <strings.h>
+
+enum { DEFAULT_RATE = 30 };
+
+static const EncodeOptions default_encoding;
+
+WriteOptions target_write_options(const Target *target, Compute compute)
+{
+    return (WriteOptions){.path = target->name.path,
+                          .after_number = target->name.after_number,
+                          .number_width = target->name.number_width,
+                          .format = target->format,
+                          .encode = *target->encode,
+                          .lossless = target->lossless,
+                          .compute = compute};
+}
+
+static bool check_target(Target *target, Error *error)
+{
+    WriteOptions write = target_write_options(target, (Compute){0});
+    WriteTraits traits;
+    if (!writer_check(&write, &traits, error))
+        return false;
+    target->holds_many = traits.holds_many;
+    return true;
+}
+
+// The input's own extension if that format can hold the result, and else one that can.
+static const char *choose_extension(Arena *arena, const Job *job, Target *target)
+{
+    const char *own = job->input.fields.ext;
+    if (target->format)
+        return writer_knows_extension(target->format) ? target->format : own;
+    bool numbered = target->name.after_number;
+    bool clip = !numbered && (job->input.kind == MEDIA_CLIP || options_ask_for_clip(job->options));
+    if (clip && job->input.kind == MEDIA_CLIP && !job->input.numbered &&
+        strcasecmp(own, "png") == 0) {
+        target->format = "apng";
+        return own;
+    }
+    Target trial = {.name.path = arena_format(arena, "trial.%s", own),
+                    .encode = &default_encoding,
+                    .lossless = target->lossless};
+    Error unused;
+    if (writer_knows_extension(own) && check_target(&trial, &unused) &&
+        (trial.holds_many ? !numbered : !clip))
+        return own;
+    return !clip ? "png" : target->lossless ? "mkv" : "mp4";
+}
+
+// With `extension` NULL, one is chosen.
+static bool name_target(Arena *arena, const Job *job, const char *template, const char *extension,
+                        Target *target, Error *error)
+{
+    TemplateFields fields = job->input.fields;
+    if (!template_expand(arena, template, &fields, &target->name, error)) {
+        error_prefix(error, "%s", template);
+        return false;
+    }
+    if (!template_uses_extension(arena, template))
+        return true;
+    fields.ext = extension ? extension : choose_extension(arena, job, target);
+    return template_expand(arena, template, &fields, &target->name, error);
+}
+
+static bool prepare_outputs(Arena *arena, Job *job, Error *error)
+{
+    const Options *options = job->options;
+    for (int i = 0; i < job->output_count; i++) {
+        const char *template = i ? options->taps.files.items[i - 1] : options->output;
+        if (!template || (i == 0 && options_discard_result(options)))
+            continue;
+        Target *target = &job->outputs[i];
+        target->format = i == 0 || is_standard_stream(template) ? options->format : NULL;
+        target->encode = &options->encode;
+        if (!name_target(arena, job, template, NULL, target, error) || !check_target(target, error))
+            return false;
+    }
+    return true;
+}
+
+static bool prepare_comparison(Arena *arena, Job *job, Error *error)
+{
+    const Options *options = job->options;
+    if (!options->expect)
+        return true;
+    job->golden = (Target){.encode = &default_encoding, .lossless = true};
+    if (!name_target(arena, job, options->expect, NULL, &job->golden, error))
+        return false;
+    // A golden that is only read may be in any format, even one that we cannot write.
+    job->golden.lossless = options->update;
+    if (!check_target(&job->golden, error)) {
+        if (options->update)
+            return false;
+        job->golden.holds_many = true;
+    }
+    job->diff = (Target){.encode = &default_encoding};
+    return !options->diff || (name_target(arena, job, options->diff, "png", &job->diff, error) &&
+                              check_target(&job->diff, error));
+}
+
+static bool prepare_sources(Arena *arena, Job *job, Error *error)
+{
+    int count;
+    const GraphSource *sources = graph_sources(job->graph, &count);
+    job->source_paths = arena_allocate(arena, count, sizeof *job->source_paths);
+    for (int i = 1; i < count; i++) {
+        FileName name = {.path = sources[i].path};
+        const char *template = name.path ? NULL : job->options->textures.files.items[i - 1];
+        if (template && !template_expand(arena, template, &job->input.fields, &name, error)) {
+            error_prefix(error, "%s", template);
+            return false;
+        }
+        job->source_paths[i] = file_name_text(arena, name);
+    }
+    return true;
+}
+
+bool job_prepare(Arena *arena, const Options *options, const Graph *graph, const Input *input,
+                 Job *job, Error *error)
+{
+    *job = (Job){.options = options, .graph = graph, .input = *input};
+    job->output_count = 1 + options->taps.files.count;
+    job->outputs = arena_allocate(arena, job->output_count, sizeof *job->outputs);
+    return prepare_sources(arena, job, error) && prepare_outputs(arena, job, error) &&
+           prepare_comparison(arena, job, error);
+}
+
+bool job_wants_many_frames(const Job *job)
+{
+    const Options *options = job->options;
+    bool many = job->golden.holds_many;
+    for (int i = 0; i < job->output_count; i++)
+        many |= job->outputs[i].holds_many;
+    bool has_result_file = job->outputs[0].name.path || job->golden.name.path;
+    return many || (!has_result_file && (options->hash || options_discard_result(options)));
+}
+
+int64_t job_first_number(const Job *job)
+{
+    if (!job->input.numbered)
+        return 1;
+    const Options *options = job->options;
+    Rational rate = options->rate.num ? options->rate : (Rational){DEFAULT_RATE, 1};
+    return job->input.first_number + rational_ceil(rational_multiply(options->start, rate));
+}
+
+bool job_list_side_files(Arena *arena, const Job *job, TextList *files, Error *error)
+{
+    bool listed = true;
+    for (int i = 1; i <= job->options->textures.files.count; i++)
+        listed &= list_files(arena, job->source_paths[i], files, error);
+    return listed;
+}
+
+bool list_chain_files(Arena *arena, const Graph *graph, TextList *files, Error *error)
+{
+    int count;
+    const char *const *paths = graph_files(graph, &count);
+    bool listed = true;
+    for (int i = 0; i < count; i++)
+        listed &= list_files(arena, paths[i], files, error);
+    return listed;
+}
+
+ReadOptions job_read_options(const Job *job, Compute compute)
+{
+    const Options *options = job->options;
+    bool many = job_wants_many_frames(job);
+    return (ReadOptions){.path = job->input.path,
+                         .canvas = options->canvas,
+                         .start = options->start,
+                         .duration = many ? options->duration : RATIONAL_ZERO,
+                         .max_frames = many ? options->frames : 1,
+                         .rate = options->rate,
+                         .from_frame_showing = !many,
+                         .compute = compute};
+}

@@ -1,0 +1,41 @@
+// The work to be done for each input, with every name filled in.
+#pragma once
+
+#include "chain/graph.h"
+#include "cli/inputs.h"
+
+// A file that takes frames.
+typedef struct {
+    FileName name;      // its path is NULL if there is no such file
+    const char *format; // NULL goes by the extension
+    const EncodeOptions *encode;
+    bool lossless;
+    bool holds_many;
+} Target;
+
+typedef struct {
+    const Options *options;
+    const Graph *graph;
+    Input input;
+    const char **source_paths; // follows graph_sources, but for the input
+    Target *outputs;           // follows runner_result: -o, then each -tap
+    int output_count;
+    Target golden, diff;
+} Job;
+
+// Refuses all that is wrong with the names and the encoding options. Writes nothing.
+bool job_prepare(Arena *arena, const Options *options, const Graph *graph, const Input *input,
+                 Job *job, Error *error);
+
+// Whether anything wants more than the first frame.
+bool job_wants_many_frames(const Job *job);
+
+// What a numbered output calls the first frame.
+int64_t job_first_number(const Job *job);
+
+// These add the files behind the job's -tex options, and those that the chain names.
+bool job_list_side_files(Arena *arena, const Job *job, TextList *files, Error *error);
+bool list_chain_files(Arena *arena, const Graph *graph, TextList *files, Error *error);
+
+ReadOptions job_read_options(const Job *job, Compute compute);
+WriteOptions target_write_options(const Target *target, Compute compute);

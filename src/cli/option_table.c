@@ -1,0 +1,119 @@
+#include "cli/option_table.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "cli/options.h"
+
+enum { MOST_THREADS = 1024, MOST_BENCH_RUNS = 1000000 };
+
+#define FIELD(parser, field) .parse = parse_##parser, .offset = offsetof(Options, field)
+#define WHOLE(field, low, high) FIELD(whole, field), .min = (low), .max = (high)
+
+// clang-format off
+const Option option_table[] = {
+    {"i", "FILE", FIELD(list, inputs), .repeats = true, .heading = "Input and output",
+     .help = "An input: a file, a folder, a sequence (f%04d.png) or -"},
+    {"o", "FILE", FIELD(text, output),
+     .help = "The output: a file, a folder, a sequence, a template or -"},
+    {"f", "FORMAT", FIELD(text, format),
+     .help = "The output's format, if not its extension's; null discards"},
+    {"size", "WxH", FIELD(size, canvas), .alias = "s",
+     .help = "Start from a black canvas instead of an input"},
+
+    {"chain", "CHAIN", FIELD(list, chains), .alias = "vf", .repeats = true, .heading = "Effects",
+     .help = "Filters and scripts: filter[=value][:name=value],..."},
+    {"tex", "NAME=FILE", FIELD(named_file, textures), .repeats = true,
+     .help = "Give the chain another picture or clip, matched by time"},
+    {"tap", "NAME=FILE", FIELD(named_file, taps), .repeats = true,
+     .help = "Also write a named texture from inside the chain"},
+    {"dither", "blue|none", FIELD(choice, dither),
+     .help = "How fractions round to 8-bit levels (blue)"},
+
+    {"ss", "TIME", FIELD(time, start), .heading = "Time",
+     .help = "Where to start; for a still, the effect's time"},
+    {"t", "TIME", FIELD(duration, duration),
+     .help = "How long to render; makes a clip of a still"},
+    {"frames", "N", WHOLE(frames, 1, INT_MAX), .alias = "frames:v",
+     .help = "How many frames to render; makes a clip of a still"},
+    {"r", "FPS", FIELD(rate, rate), .alias = "framerate",
+     .help = "The rate of a still or sequence (30), or a video's new rate"},
+
+    {"c:v", "CODEC", FIELD(text, encode.video_codec), .heading = "Encoding",
+     .help = "The video encoder, by FFmpeg's name"},
+    {"c:a", "CODEC", FIELD(text, encode.audio_codec),
+     .help = "The audio encoder (copy, where the format allows)"},
+    {"an", NULL, FIELD(flag, encode.no_audio),
+     .help = "Leave out the sound"},
+    {"crf", "N", FIELD(text, encode.crf),
+     .help = "Video quality: lower is better and larger"},
+    {"preset", "NAME", FIELD(text, encode.preset),
+     .help = "The encoder's trade of speed against size"},
+    {"b:v", "RATE", FIELD(text, encode.video_bitrate),
+     .help = "Video bits a second, such as 8M"},
+    {"b:a", "RATE", FIELD(text, encode.audio_bitrate),
+     .help = "Audio bits a second, such as 192k"},
+    {"pix_fmt", "NAME", FIELD(text, encode.pixel_format),
+     .help = "The video's pixel format, such as yuv444p"},
+    {"quality", "N", FIELD(text, encode.quality),
+     .help = "JPEG and WebP quality, up to 100"},
+    {"colors", "N", FIELD(text, encode.colors),
+     .help = "The size of a GIF's palette, up to 256"},
+    {"loop", "N", FIELD(text, encode.loop),
+     .help = "How an animation repeats; 0 is for ever"},
+    {"opt", "KEY=VALUE", FIELD(list, encoder_options), .repeats = true,
+     .help = "Any other option of the encoder or the container"},
+
+    {"only", "stills|clips", FIELD(choice, only), .heading = "Batches",
+     .help = "Take just that kind of file from a folder"},
+    {"n", NULL, FIELD(flag, skip_existing), .excludes = "newer",
+     .help = "Skip inputs whose outputs exist"},
+    {"newer", NULL, FIELD(flag, skip_newer),
+     .help = "Skip inputs whose outputs are up to date"},
+    {"y", NULL, FIELD(flag, replace), .excludes = "n",
+     .help = "Replace outputs, as happens anyway"},
+    {"j", "N", WHOLE(files_at_once, 1, MOST_THREADS),
+     .help = "How many files to work on at once"},
+
+    {"expect", "FILE", FIELD(text, expect), .heading = "Golden tests",
+     .help = "Compare the result with a golden still, sequence or video"},
+    {"tolerance", "N", WHOLE(tolerance, 0, 255), .needs = "expect",
+     .help = "Let each channel differ by this many levels (0)"},
+    {"diff", "FILE", FIELD(text, diff), .needs = "expect",
+     .help = "Draw where the result differs"},
+    {"update", NULL, FIELD(flag, update), .needs = "expect",
+     .help = "Write the goldens that are missing or differ"},
+    {"hash", NULL, FIELD(flag, hash),
+     .help = "Print each frame's time, size and MD5"},
+
+    {"threads", "N", WHOLE(threads, 1, MOST_THREADS), .heading = "Speed",
+     .help = "How many threads to use in all"},
+    {"cpu", "baseline|avx2|avx512|neon", FIELD(isa, isa),
+     .help = "Use that instruction set; the pixels are the same"},
+    {"bench", "N", WHOLE(bench_runs, 1, MOST_BENCH_RUNS), .excludes = "plan",
+     .help = "Run the chain N times and print the median milliseconds"},
+    {"plan", NULL, FIELD(flag, plan),
+     .help = "Print the passes and their textures, and stop"},
+
+    {"list", NULL, FIELD(flag, list), .heading = "Information",
+     .help = "List the filters"},
+    {"help", "[FILTER]", FIELD(text, help), .alias = "h",
+     .help = "Show this, or the parameters of a filter or script"},
+    {"version", NULL, FIELD(flag, version),
+     .help = "Show the version and the instruction set in use"},
+    {"q", NULL, FIELD(flag, quiet),
+     .help = "Report errors only"},
+    {"v", NULL, FIELD(flag, verbose),
+     .help = "Report more detail"},
+};
+// clang-format on
+
+const int option_count = sizeof option_table / sizeof *option_table;
+
+const Option *option_find(const char *name)
+{
+    for (const Option *option = option_table; option < option_table + option_count; option++)
+        if (strcmp(name, option->name) == 0 || (option->alias && strcmp(name, option->alias) == 0))
+            return option;
+    return NULL;
+}

@@ -1,0 +1,131 @@
+#include "cli/option_values.h"
+
+#include <libavutil/avutil.h>
+#include <libavutil/parseutils.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cpu.h"
+#include "base/names.h"
+#include "base/texture_memory.h"
+#include "cli/options.h"
+
+enum { HIGHEST_RATE = 1000 };
+
+bool parse_flag(const Value *value, void *field, Error *error)
+{
+    *(bool *)field = true;
+    return !value->text || fail(error, STATUS_USAGE, "this option takes no value");
+}
+
+bool parse_text(const Value *value, void *field, Error *error)
+{
+    (void)error;
+    *(const char **)field = value->text;
+    return true;
+}
+
+bool parse_list(const Value *value, void *field, Error *error)
+{
+    (void)error;
+    text_list_add(value->arena, field, value->text);
+    return true;
+}
+
+bool parse_named_file(const Value *value, void *field, Error *error)
+{
+    NamedFiles *named = field;
+    const char *equals = strchr(value->text, '=');
+    if (!equals || equals == value->text || !equals[1])
+        return fail(error, STATUS_USAGE, "expected %s", value->form);
+    char *name = arena_format(value->arena, "%.*s", (int)(equals - value->text), value->text);
+    if (names_find(name, named->names.items, named->names.count) >= 0)
+        return fail(error, STATUS_USAGE, "'%s' is already given a file", name);
+    text_list_add(value->arena, &named->names, name);
+    text_list_add(value->arena, &named->files, equals + 1);
+    return true;
+}
+
+bool parse_whole(const Value *value, void *field, Error *error)
+{
+    char *end;
+    long long number = strtoll(value->text, &end, 10);
+    if (*end || number < value->min || number > value->max)
+        return fail(error, STATUS_USAGE, "expected a whole number from %d to %d", value->min,
+                    value->max);
+    *(int *)field = (int)number;
+    return true;
+}
+
+bool parse_choice(const Value *value, void *field, Error *error)
+{
+    TextList choices = {0};
+    for (char *rest = arena_format(value->arena, "%s", value->form); rest;)
+        text_list_add(value->arena, &choices, strsep(&rest, "|"));
+    int index = names_find(value->text, choices.items, choices.count);
+    if (index < 0)
+        return fail(error, STATUS_USAGE, "%s",
+                    names_advice(value->arena, value->text, choices.items, choices.count));
+    *(unsigned *)field = index;
+    return true;
+}
+
+bool parse_isa(const Value *value, void *field, Error *error)
+{
+    if (!parse_choice(value, field, error))
+        return false;
+    if (cpu_supports(*(Isa *)field))
+        return true;
+    TextList supported = {0};
+    for (Isa isa = 0; isa < ISA_COUNT; isa++)
+        if (cpu_supports(isa))
+            text_list_add(value->arena, &supported, isa_names[isa]);
+    return fail(error, STATUS_USAGE, "this CPU lacks that instruction set; use %s",
+                names_join(value->arena, supported.items, supported.count));
+}
+
+bool parse_size(const Value *value, void *field, Error *error)
+{
+    char *end;
+    long long width = strtoll(value->text, &end, 10);
+    long long height = *end == 'x' || *end == 'X' ? strtoll(end + 1, &end, 10) : 0;
+    if (*end || width < 1 || height < 1)
+        return fail(error, STATUS_USAGE, "expected a width and a height, such as 1280x720");
+    if (!texture_check_size(width, height, STATUS_USAGE, error))
+        return false;
+    *(Size *)field = (Size){(int)width, (int)height};
+    return true;
+}
+
+bool parse_time(const Value *value, void *field, Error *error)
+{
+    // Far beyond any film, and far short of overflowing a timestamp.
+    const int64_t most_hours = 10000;
+    int64_t microseconds;
+    if (av_parse_time(&microseconds, value->text, true) < 0 || microseconds < 0)
+        return fail(error, STATUS_USAGE, "expected a time, such as 2.5, 1:30 or 40ms");
+    if (microseconds > most_hours * 3600 * AV_TIME_BASE)
+        return fail(error, STATUS_USAGE, "the limit is %d hours", (int)most_hours);
+    *(Rational *)field = rational(microseconds, AV_TIME_BASE);
+    return true;
+}
+
+bool parse_duration(const Value *value, void *field, Error *error)
+{
+    return parse_time(value, field, error) &&
+           (((Rational *)field)->num > 0 ||
+            fail(error, STATUS_USAGE, "expected a time longer than zero"));
+}
+
+bool parse_rate(const Value *value, void *field, Error *error)
+{
+    // FFmpeg takes a rate for an expression, whose functions can loop or read the clock.
+    AVRational rate;
+    if (strchr(value->text, '(') || av_parse_video_rate(&rate, value->text) < 0 ||
+        av_q2d(rate) > HIGHEST_RATE)
+        return fail(error, STATUS_USAGE,
+                    "expected frames a second, up to %d, such as 25, 29.97 or 30000/1001",
+                    HIGHEST_RATE);
+    *(Rational *)field = rational(rate.num, rate.den);
+    return true;
+}

@@ -1,0 +1,25 @@
+// Reading an option's value into its field. A message from here leaves the option to the caller.
+#pragma once
+
+#include "base/memory.h"
+
+typedef struct {
+    Arena *arena;
+    const char *text; // NULL for a flag
+    const char *form; // as -help shows it
+    int min, max;
+} Value;
+
+typedef bool ValueParser(const Value *value, void *field, Error *error);
+
+ValueParser parse_flag;       // bool
+ValueParser parse_text;       // const char *
+ValueParser parse_list;       // TextList
+ValueParser parse_named_file; // NamedFiles
+ValueParser parse_whole;      // int
+ValueParser parse_choice;     // an enum, which counts through the form's "a|b|c"
+ValueParser parse_isa;        // Isa
+ValueParser parse_size;       // Size
+ValueParser parse_time;       // Rational
+ValueParser parse_duration;   // Rational
+ValueParser parse_rate;       // Rational

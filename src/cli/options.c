@@ -1,0 +1,211 @@
+#include "cli/options.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "cli/habits.h"
+#include "cli/option_table.h"
+
+typedef struct {
+    Arena *arena;
+    const char *const *next, *const *end;
+    Options *options;
+    bool *given; // for each row of the table
+} Parser;
+
+void text_list_add(Arena *arena, TextList *list, const char *text)
+{
+    *arena_append(arena, list->items, list->count) = text;
+}
+
+bool is_standard_stream(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+bool options_discard_result(const Options *options)
+{
+    return options->format && strcmp(options->format, "null") == 0;
+}
+
+bool options_ask_for_clip(const Options *options)
+{
+    return options->frames ? options->frames > 1 : options->duration.num > 0;
+}
+
+static bool looks_like_option(const char *argument)
+{
+    return argument[0] == '-' && argument[1];
+}
+
+static const char *without_dashes(const char *argument)
+{
+    return argument + (argument[1] == '-' ? 2 : 1);
+}
+
+static bool was_given(const Parser *parser, const char *name)
+{
+    return parser->given[option_find(name) - option_table];
+}
+
+static bool refuse_unknown(Arena *arena, const char *name, Error *error)
+{
+    const char *advice = habit_of_option(name);
+    if (advice)
+        return fail(error, STATUS_USAGE, "there is no option -%s; %s", name, advice);
+    // Any short name is a slip or two from every single letter.
+    TextList names = {0};
+    for (int i = 0; i < option_count; i++)
+        if (option_table[i].name[1] || names_match(name, option_table[i].name))
+            text_list_add(arena, &names, option_table[i].name);
+    int same = names_find(name, names.items, names.count);
+    const char *nearest =
+        same >= 0 ? names.items[same] : names_nearest(name, names.items, names.count);
+    if (nearest)
+        return fail(error, STATUS_USAGE, "there is no option -%s; did you mean -%s?", name,
+                    nearest);
+    return fail(error, STATUS_USAGE,
+                "there is no option -%s; see -help, or put -- before a file of that name", name);
+}
+
+// Takes the next argument as the option's value, if it has one.
+static bool take_value(Parser *parser, const Option *option, const char **text, Error *error)
+{
+    const char *next = parser->next < parser->end ? *parser->next : NULL;
+    if (!option->value) {
+        const char *advice = next ? habit_of_value(option->name, next) : NULL;
+        return !advice || fail(error, STATUS_USAGE, "-%s %s is FFmpeg's spelling; %s", option->name,
+                               next, advice);
+    }
+    bool optional = option->value[0] == '[';
+    // A value may begin with a dash, but one that is an option's name was surely forgotten.
+    bool missing =
+        !next || (looks_like_option(next) && (optional || option_find(without_dashes(next))));
+    *text = missing ? "" : *parser->next++;
+    return true;
+}
+
+static bool store_value(Parser *parser, const Option *option, const char *text, Error *error)
+{
+    bool *given = &parser->given[option - option_table];
+    if (option->value && option->value[0] != '[' && !*text)
+        return fail(error, STATUS_USAGE, "-%s needs a value: -%s %s", option->name, option->name,
+                    option->value);
+    if (*given && option->value && !option->repeats)
+        return fail(error, STATUS_USAGE,
+                    "-%s is given twice; give it once, anywhere, and it holds for every input%s",
+                    option->name,
+                    strcmp(option->name, "o") == 0 ? " (-tap writes a further output)" : "");
+    *given = true;
+    Value value = {parser->arena, text, option->value, option->min, option->max};
+    if (option->parse(&value, (char *)parser->options + option->offset, error))
+        return true;
+    error_prefix(error, "-%s %s", option->name, text);
+    return false;
+}
+
+static bool parse_option(Parser *parser, const char *argument, Error *error)
+{
+    char *rest = arena_format(parser->arena, "%s", without_dashes(argument));
+    const char *name = strsep(&rest, "="), *text = rest;
+    const Option *option = option_find(name);
+    if (!option)
+        return refuse_unknown(parser->arena, name, error);
+    return (text || take_value(parser, option, &text, error)) &&
+           store_value(parser, option, text, error);
+}
+
+static bool parse_arguments(Parser *parser, Error *error)
+{
+    for (bool options_ended = false; parser->next < parser->end;) {
+        const char *argument = *parser->next++;
+        if (!*argument)
+            return fail(error, STATUS_USAGE, "an argument is empty; expected a file's name");
+        if (options_ended || !looks_like_option(argument))
+            text_list_add(parser->arena, &parser->options->inputs, argument);
+        else if (strcmp(argument, "--") == 0)
+            options_ended = true;
+        else if (!parse_option(parser, argument, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_pairs(const Parser *parser, Error *error)
+{
+    for (int i = 0; i < option_count; i++) {
+        const Option *option = &option_table[i];
+        if (!parser->given[i])
+            continue;
+        if (option->needs && !was_given(parser, option->needs))
+            return fail(error, STATUS_USAGE, "-%s needs -%s", option->name, option->needs);
+        if (option->excludes && was_given(parser, option->excludes))
+            return fail(error, STATUS_USAGE, "-%s and -%s do not go together; choose one",
+                        option->name, option->excludes);
+    }
+    return true;
+}
+
+static int count_standard_streams(const TextList *paths)
+{
+    int count = 0;
+    for (int i = 0; i < paths->count; i++)
+        count += is_standard_stream(paths->items[i]);
+    return count;
+}
+
+static bool check_inputs(const Options *options, Error *error)
+{
+    if (!options->inputs.count && !options->canvas.width)
+        return fail(error, STATUS_USAGE,
+                    "there is no input; try retrofx -i in.png -chain crt -o out.png, or -help");
+    if (options->inputs.count && options->canvas.width)
+        return fail(error, STATUS_USAGE,
+                    "-size makes a canvas in place of an input; to resize, use -chain scale=%dx%d",
+                    options->canvas.width, options->canvas.height);
+    int textures = count_standard_streams(&options->textures.files);
+    if (count_standard_streams(&options->inputs) + textures > 1)
+        return fail(error, STATUS_USAGE, "standard input can be read only once");
+    return true;
+}
+
+static bool check_outputs(const Options *options, Error *error)
+{
+    if (is_standard_stream(options->expect) || is_standard_stream(options->diff))
+        return fail(error, STATUS_USAGE, "-expect and -diff take files, not -");
+    if (options->plan || options->bench_runs)
+        return true;
+    bool discards = options_discard_result(options);
+    int piped = (is_standard_stream(options->output) && !discards) +
+                count_standard_streams(&options->taps.files);
+    if (piped + options->hash > 1)
+        return fail(error, STATUS_USAGE,
+                    "only one of -o, -tap and -hash can have standard output; name a file");
+    if (options->format && !discards && !options->output && !piped)
+        return fail(error, STATUS_USAGE, "-f needs -o; for standard output, use -o -");
+    if (!options->output && !discards && !options->expect && !options->hash &&
+        !options->taps.names.count)
+        return fail(error, STATUS_USAGE, "there is no output; put -o before its name");
+    return true;
+}
+
+bool options_parse(Arena *arena, const char *const *arguments, int count, Options *options,
+                   Error *error)
+{
+    *options = (Options){.start = RATIONAL_ZERO,
+                         .duration = RATIONAL_ZERO,
+                         .rate = RATIONAL_ZERO,
+                         .only = ONLY_UNSET,
+                         .isa = cpu_best_isa()};
+    Parser parser = {arena, arguments, arguments + count, options,
+                     arena_allocate(arena, option_count, sizeof(bool))};
+    if (!parse_arguments(&parser, error))
+        return false;
+    options->start_given = was_given(&parser, "ss");
+    options->encode.extra = options->encoder_options.items;
+    options->encode.extra_count = options->encoder_options.count;
+    if (options->help || options->list || options->version)
+        return true;
+    return check_pairs(&parser, error) && check_inputs(options, error) &&
+           check_outputs(options, error);
+}

@@ -1,0 +1,81 @@
+#include "cli/progress.h"
+
+#include <inttypes.h>
+#include <libavutil/avstring.h>
+#include <libavutil/time.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+
+// In microseconds. Work that is over within the first wait shows nothing.
+enum { FIRST_WAIT = 500000, REDRAW_WAIT = 200000 };
+
+struct Progress {
+    pthread_mutex_t lock;
+    bool shown;
+    int job_count, jobs_ended;
+    double jobs_done; // with the fractions of those under way
+    int64_t frames;
+    int64_t started, next_draw;
+};
+
+Progress *progress_start(int job_count, bool shown)
+{
+    Progress *progress = allocate(1, sizeof *progress);
+    int64_t now = av_gettime_relative();
+    *progress = (Progress){
+        .shown = shown, .job_count = job_count, .started = now, .next_draw = now + FIRST_WAIT};
+    pthread_mutex_init(&progress->lock, NULL);
+    return progress;
+}
+
+void progress_end(Progress *progress)
+{
+    log_status("");
+    pthread_mutex_destroy(&progress->lock);
+    free(progress);
+}
+
+static void draw_if_due(Progress *progress)
+{
+    int64_t now = av_gettime_relative();
+    if (!progress->shown || now < progress->next_draw)
+        return;
+    progress->next_draw = now + REDRAW_WAIT;
+    double seconds = (now - progress->started) / 1e6;
+    double fraction = progress->jobs_done / progress->job_count;
+    char line[128] = "";
+    if (progress->job_count > 1)
+        av_strlcatf(line, sizeof line, "%d of %d files, ", progress->jobs_ended,
+                    progress->job_count);
+    av_strlcatf(line, sizeof line, "frame %" PRId64 ", %.1f fps", progress->frames,
+                progress->frames / seconds);
+    if (fraction > 1e-9) {
+        int64_t left = (int64_t)(seconds * (1 - fraction) / fraction) + 1;
+        av_strlcatf(line, sizeof line, ", %d%%, %" PRId64 ":%02d:%02d left", (int)(100 * fraction),
+                    left / 3600, (int)(left / 60 % 60), (int)(left % 60));
+    }
+    log_status(line);
+}
+
+void progress_add_frame(Progress *progress, JobProgress *job, double fraction)
+{
+    fraction = fraction < job->fraction ? job->fraction : fraction > 1 ? 1 : fraction;
+    pthread_mutex_lock(&progress->lock);
+    progress->frames++;
+    progress->jobs_done += fraction - job->fraction;
+    job->fraction = fraction;
+    draw_if_due(progress);
+    pthread_mutex_unlock(&progress->lock);
+}
+
+void progress_end_job(Progress *progress, const JobProgress *job)
+{
+    pthread_mutex_lock(&progress->lock);
+    progress->jobs_ended++;
+    progress->jobs_done += 1 - job->fraction;
+    draw_if_due(progress);
+    pthread_mutex_unlock(&progress->lock);
+}

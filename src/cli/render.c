@@ -1,0 +1,130 @@
+#include "cli/render.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "chain/runner.h"
+#include "cli/sources.h"
+
+typedef struct {
+    const Job *job;
+    Compute compute;
+    FrameObserver *observe;
+    void *context;
+    Sources *sources;
+    const MediaInfo *info;
+    Runner *runner;
+    Writer **writers; // follows the job's outputs
+    int64_t frames_done;
+} Render;
+
+// Nobody should get one frame where they meant to get many, and not be told.
+static bool check_single_frame(const Render *render, Error *error)
+{
+    const Job *job = render->job;
+    const Options *options = job->options;
+    const Target *target = job->outputs[0].name.path ? &job->outputs[0] : &job->golden;
+    if (!target->name.path || target->holds_many)
+        return true;
+    bool still = render->info->kind == MEDIA_STILL;
+    if (still && options_ask_for_clip(options) && !job_wants_many_frames(job))
+        return fail(error, STATUS_USAGE,
+                    "%s: holds one picture, but -t or -frames asks for a clip; name a clip such as "
+                    "out.mp4, or a sequence such as out%%04d.png",
+                    target->name.path);
+    if (options_ask_for_clip(options) || (!still && !options->start_given && !options->frames))
+        log_note("%s: only the first frame goes to %s, which holds one picture; -ss picks another",
+                 job->input.label, target->name.path);
+    return true;
+}
+
+static bool open_writers(Render *render, Error *error)
+{
+    for (int i = 0; i < render->job->output_count; i++) {
+        const Target *target = &render->job->outputs[i];
+        if (!target->name.path)
+            continue;
+        WriteOptions write = target_write_options(target, render->compute);
+        Reader *sound = i == 0 ? sources_input(render->sources) : NULL;
+        render->writers[i] = writer_open(&write, render->info, sound, error);
+        if (!render->writers[i])
+            return false;
+    }
+    return true;
+}
+
+static double fraction_done(const Render *render, const Frame *frame)
+{
+    const MediaInfo *info = render->info;
+    double by_time = -1, by_count = -1;
+    if (info->duration.num > 0) {
+        Rational end = rational_add(frame->time, frame->duration);
+        by_time = rational_to_double(rational_subtract(end, info->start)) /
+                  rational_to_double(info->duration);
+    }
+    if (render->job->options->frames)
+        by_count = (double)render->frames_done / render->job->options->frames;
+    return by_time > by_count ? by_time : by_count;
+}
+
+static bool render_frame(Render *render, Frame frame, Error *error)
+{
+    const Job *job = render->job;
+    if (!runner_run(render->runner, sources_textures(render->sources), frame.time, error)) {
+        error_prefix(error, "%s", job->input.label);
+        return false;
+    }
+    for (int i = 0; i < job->output_count; i++) {
+        if (!render->writers[i] || (render->frames_done && !job->outputs[i].holds_many))
+            continue;
+        frame.picture = *runner_result(render->runner, i);
+        if (!writer_write(render->writers[i], &frame, error))
+            return false;
+    }
+    render->frames_done++;
+    frame.picture = *runner_result(render->runner, 0);
+    return render->observe(render->context, &frame, fraction_done(render, &frame), error);
+}
+
+static bool render_frames(Render *render, Error *error)
+{
+    Frame frame;
+    ReadResult result;
+    while ((result = sources_read(render->sources, &frame, error)) == READ_FRAME)
+        if (!render_frame(render, frame, error))
+            return false;
+    return result == READ_END;
+}
+
+static bool finish(Render *render, Error *error)
+{
+    // The main output comes last, so that its presence vouches for the taps.
+    for (int i = render->job->output_count - 1; i >= 0; i--)
+        if (render->writers[i] && !writer_finish(render->writers[i], error))
+            return false;
+    return true;
+}
+
+bool render(const Job *job, Compute compute, FrameObserver *observe, void *context, Error *error)
+{
+    Sources *sources = sources_open(job, compute, error);
+    if (!sources)
+        return false;
+    Render state = {.job = job,
+                    .compute = compute,
+                    .observe = observe,
+                    .context = context,
+                    .sources = sources,
+                    .info = reader_info(sources_input(sources)),
+                    .runner = runner_create(job->graph, compute),
+                    .writers = allocate(job->output_count, sizeof(Writer *))};
+    bool done = check_single_frame(&state, error) && open_writers(&state, error) &&
+                render_frames(&state, error) && finish(&state, error);
+    for (int i = 0; i < job->output_count; i++)
+        if (state.writers[i])
+            writer_close(state.writers[i]);
+    free(state.writers);
+    runner_free(state.runner);
+    sources_close(sources);
+    return done;
+}

@@ -1,0 +1,49 @@
+#include "cli/summary.h"
+
+#include <string.h>
+
+#include "base/log.h"
+
+// Each has had a message of its own, so a long list can be cut short.
+enum { LONGEST_LIST = 1000 };
+
+static const char *list_inputs(Arena *arena, const Batch *batch, const Outcome *outcomes,
+                               Outcome outcome)
+{
+    const char *list = "";
+    int unlisted = 0;
+    for (int i = 0; i < batch->count; i++) {
+        if (outcomes[i] != outcome)
+            continue;
+        if (strlen(list) < LONGEST_LIST)
+            list =
+                arena_format(arena, "%s%s%s", list, *list ? ", " : "", batch->jobs[i].input.label);
+        else
+            unlisted++;
+    }
+    return unlisted ? arena_format(arena, "%s and %d more", list, unlisted) : list;
+}
+
+void report_summary(const Batch *batch, const Outcome *outcomes)
+{
+    static const char *const words[OUTCOME_COUNT] = {"done", "skipped", "different", "failed",
+                                                     "not started"};
+    int counts[OUTCOME_COUNT] = {0};
+    for (int i = 0; i < batch->count; i++)
+        counts[outcomes[i]]++;
+    Arena arena = {0};
+    const char *line = "";
+    for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++) {
+        if (!counts[outcome])
+            continue;
+        line = arena_format(&arena, "%s%s%d %s", line, *line ? ", " : "", counts[outcome],
+                            words[outcome]);
+        if (outcome == OUTCOME_DIFFERS || outcome == OUTCOME_FAILED)
+            line = arena_format(&arena, "%s (%s)", line,
+                                list_inputs(&arena, batch, outcomes, outcome));
+    }
+    bool well = counts[OUTCOME_DONE] + counts[OUTCOME_SKIPPED] == batch->count;
+    (well ? log_note : log_error)("%d file%s: %s", batch->count, batch->count == 1 ? "" : "s",
+                                  line);
+    arena_release(&arena);
+}
