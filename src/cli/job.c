@@ -1,6 +1,7 @@
 #include "cli/job.h"
 
-#include <strings.h>
+#include <string.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_RATE = 30 };
 
@@ -27,6 +28,15 @@ static bool check_target(Target *target, Error *error)
     return true;
 }
 
+static bool is_animated_png(FileName name)
+{
+    const char *dot = name.path && !name.after_number ? strrchr(name.path, '.') : NULL;
+    struct stat status;
+    MediaKind kind;
+    return dot && strcasecmp(dot, ".png") == 0 && stat(name.path, &status) == 0 &&
+           S_ISREG(status.st_mode) && media_identify(name.path, &kind) && kind == MEDIA_CLIP;
+}
+
 // The input's own extension if that format can hold the result, and else one that can.
 static const char *choose_extension(Arena *arena, const Job *job, Target *target)
 {
@@ -35,8 +45,7 @@ static const char *choose_extension(Arena *arena, const Job *job, Target *target
         return writer_knows_extension(target->format) ? target->format : own;
     bool numbered = target->name.after_number;
     bool clip = !numbered && (job->input.kind == MEDIA_CLIP || options_ask_for_clip(job->options));
-    if (clip && job->input.kind == MEDIA_CLIP && !job->input.numbered &&
-        strcasecmp(own, "png") == 0) {
+    if (clip && is_animated_png((FileName){.path = job->input.path})) {
         target->format = "apng";
         return own;
     }
@@ -89,6 +98,8 @@ static bool prepare_comparison(Arena *arena, Job *job, Error *error)
     job->golden = (Target){.encode = &default_encoding, .lossless = true};
     if (!name_target(arena, job, options->expect, NULL, &job->golden, error))
         return false;
+    if (is_animated_png(job->golden.name))
+        job->golden.format = "apng";
     // A golden that is only read may be in any format, even one that we cannot write.
     job->golden.lossless = options->update;
     if (!check_target(&job->golden, error)) {
@@ -163,6 +174,15 @@ bool list_chain_files(Arena *arena, const Graph *graph, TextList *files, Error *
     for (int i = 0; i < count; i++)
         listed &= list_files(arena, paths[i], files, error);
     return listed;
+}
+
+ReadOptions read_whole(const char *path, Compute compute)
+{
+    return (ReadOptions){.path = path,
+                         .start = RATIONAL_ZERO,
+                         .duration = RATIONAL_ZERO,
+                         .rate = RATIONAL_ZERO,
+                         .compute = compute};
 }
 
 ReadOptions job_read_options(const Job *job, Compute compute)

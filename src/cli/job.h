@@ -37,5 +37,7 @@ int64_t job_first_number(const Job *job);
 bool job_list_side_files(Arena *arena, const Job *job, TextList *files, Error *error);
 bool list_chain_files(Arena *arena, const Graph *graph, TextList *files, Error *error);
 
+// For all of a file, at its own rate.
+ReadOptions read_whole(const char *path, Compute compute);
 ReadOptions job_read_options(const Job *job, Compute compute);
 WriteOptions target_write_options(const Target *target, Compute compute);

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cli/batch.h"
+#include "cli/clashes.h"
 #include "cli/help.h"
 #include "cli/inspect.h"
 #include "cli/sources.h"
@@ -72,7 +73,7 @@ static Status run_graph(Arena *arena, const Options *options, const Graph *graph
     note_unread_textures(graph);
     if (options->plan || options->bench_runs)
         return inspect(&batch.jobs[0], compute, &error) ? STATUS_OK : report(&error);
-    return batch_run(&batch);
+    return check_for_clashes(batch.jobs, batch.count, &error) ? batch_run(&batch) : report(&error);
 }
 
 static Status run(Arena *arena, const char *const *arguments, int count)

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "chain/runner.h"
+#include "cli/golden.h"
 #include "cli/sources.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     const MediaInfo *info;
     Runner *runner;
     Writer **writers; // follows the job's outputs
+    Golden *golden;   // with -expect
     int64_t frames_done;
 } Render;
 
@@ -83,6 +85,8 @@ static bool render_frame(Render *render, Frame frame, Error *error)
     }
     render->frames_done++;
     frame.picture = *runner_result(render->runner, 0);
+    if (render->golden && !golden_add(render->golden, &frame, error))
+        return false;
     return render->observe(render->context, &frame, fraction_done(render, &frame), error);
 }
 
@@ -102,7 +106,7 @@ static bool finish(Render *render, Error *error)
     for (int i = render->job->output_count - 1; i >= 0; i--)
         if (render->writers[i] && !writer_finish(render->writers[i], error))
             return false;
-    return true;
+    return !render->golden || golden_finish(render->golden, error);
 }
 
 bool render(const Job *job, Compute compute, FrameObserver *observe, void *context, Error *error)
@@ -118,12 +122,16 @@ bool render(const Job *job, Compute compute, FrameObserver *observe, void *conte
                     .info = reader_info(sources_input(sources)),
                     .runner = runner_create(job->graph, compute),
                     .writers = allocate(job->output_count, sizeof(Writer *))};
+    if (job->golden.name.path)
+        state.golden = golden_create(job, state.info, compute);
     bool done = check_single_frame(&state, error) && open_writers(&state, error) &&
                 render_frames(&state, error) && finish(&state, error);
     for (int i = 0; i < job->output_count; i++)
         if (state.writers[i])
             writer_close(state.writers[i]);
     free(state.writers);
+    if (state.golden)
+        golden_free(state.golden);
     runner_free(state.runner);
     sources_close(sources);
     return done;

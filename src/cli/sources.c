@@ -72,15 +72,12 @@ static Rational time_to_match(const Frame *frame)
 static bool open_side(const Sources *sources, const char *path, Rational time, SideInput *side,
                       Error *error)
 {
-    ReadOptions read = {
-        .path = path,
-        .start = time,
-        .duration = RATIONAL_ZERO,
-        .rate = is_sequence(path) ? reader_info(sources->input)->rate : RATIONAL_ZERO,
-        .from_frame_showing = true,
-        .keep_precision = true,
-        .compute = sources->compute,
-    };
+    ReadOptions read = read_whole(path, sources->compute);
+    read.start = time;
+    read.from_frame_showing = true;
+    read.keep_precision = true;
+    if (is_sequence(path))
+        read.rate = reader_info(sources->input)->rate;
     side->reader = reader_open(&read, error);
     return side->reader && reader_read(side->reader, &side->frame, error) == READ_FRAME;
 }
@@ -129,12 +126,7 @@ ReadResult sources_read(Sources *sources, Frame *frame, Error *error)
 
 bool load_image(void *context, const char *path, Texture *image, Error *error)
 {
-    ReadOptions read = {.path = is_standard_stream(path) ? "./-" : path,
-                        .start = RATIONAL_ZERO,
-                        .duration = RATIONAL_ZERO,
-                        .max_frames = 1,
-                        .rate = RATIONAL_ZERO,
-                        .compute = *(const Compute *)context};
+    ReadOptions read = read_whole(is_standard_stream(path) ? "./-" : path, *(Compute *)context);
     Reader *reader = reader_open(&read, error);
     if (!reader)
         return false;
