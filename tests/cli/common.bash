@@ -67,3 +67,25 @@ probe() {
 skip_if_sanitized() {
     [[ -z ${SANITIZE:-} ]] || skip "measures memory"
 }
+
+# grey LEVEL FILE writes a 2x2 PGM, without the cost of starting a program.
+grey() {
+    printf 'P2 2 2 255 %d %d %d %d\n' "$1" "$1" "$1" "$1" >"$2"
+}
+
+# numbered_clip COUNT FILE [RATE] makes a lossless 16x16 clip, at 10 fps, whose frames are grey 10,
+# 20, 30 and so on.
+numbered_clip() {
+    ffmpeg -v error -nostdin -f lavfi -i "color=s=16x16:r=${3:-10},format=gbrp,geq=r=10*N+10:g=10*N+10:b=10*N+10" \
+        -frames:v "$1" -c:v ffv1 -pix_fmt bgr0 "file:$2"
+}
+
+# files_in FOLDER prints the paths of all the files below it, in byte order, on one line.
+files_in() {
+    find "$1" -type f -printf '%P\n' | LC_ALL=C sort | paste -sd' '
+}
+
+# peak_memory ARGUMENT... prints the most kilobytes that retrofx held.
+peak_memory() {
+    /usr/bin/time -f %M -o "$BATS_TEST_TMPDIR/peak" "$RETROFX" "$@" && cat "$BATS_TEST_TMPDIR/peak"
+}

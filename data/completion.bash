@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# Bash completion for retrofx. Options, filters and parameters all come from the program itself.
+
+# Prints "OPTION VALUE" for each option and alias, where VALUE is how -help shows it, if any.
+_retrofx_options() {
+    "$1" -help | awk '/^  -/ {
+        term = substr($0, 3)
+        sub(/  .*/, "", term)
+        count = split(term, words, /,? /)
+        value = words[count] ~ /^-/ ? "" : words[count]
+        for (i = 1; words[i] ~ /^-/; i++) print words[i], value
+    }'
+}
+
+# _retrofx_words PREFIX WORD LINES offers PREFIX before each of the lines that start with WORD.
+_retrofx_words() {
+    local line
+    while read -r line; do
+        [[ -z $line || $line != "$2"* ]] || COMPREPLY+=("$1$line")
+    done <<<"$3"
+}
+
+_retrofx_files() {
+    compopt -o filenames 2>/dev/null
+    _retrofx_words "$1" "$2" "$(compgen -f -- "$2")"
+}
+
+_retrofx_filters() {
+    _retrofx_words "$2" "$3" "$("$1" -list | awk '{ print $1 }')"
+    # Scripts are offered only where no filter fits, or every file would crowd the list.
+    ((${#COMPREPLY[@]})) || _retrofx_files "$2" "$3"
+}
+
+# Completes the end of: filter,filter=name=value:name=value
+_retrofx_chain() {
+    local program=$1 text=$2 item=${2##*,} word
+    compopt -o nospace 2>/dev/null
+    if [[ $item != *[=:]* ]]; then
+        _retrofx_filters "$program" "${text%"$item"}" "$item"
+        return
+    fi
+    local setting=${item#*[=:]} params
+    setting=${setting##*:}
+    word=${setting#*=}
+    params=$("$program" -help "${item%%[=:]*}" 2>/dev/null | grep '^  [^ ]')
+    if [[ $setting != *=* ]]; then
+        _retrofx_words "${text%"$word"}" "$word" "$(awk '{ print $1 "=" }' <<<"$params")"
+        return
+    fi
+    # Only a choice is shown as "a, b or c".
+    _retrofx_words "${text%"$word"}" "$word" "$(awk -v name="${setting%%=*}" '$1 == name {
+        $1 = ""
+        sub(/;.*/, "")
+        if (/^( [^ ]+,)* [^ ]+ or [^ ]+$/) { gsub(/,| or /, "\n"); print }
+    }' <<<"$params")"
+    ((${#COMPREPLY[@]})) || _retrofx_files "${text%"$word"}" "$word"
+}
+
+_retrofx() {
+    # shellcheck disable=SC2034 # _init_completion sets them all
+    local cur prev words cword
+    _init_completion -n =: || return
+    local program=${words[0]/#\~/$HOME} option=${prev/#--/-} options value
+    cur=${cur#[\"\']}
+    options=$(_retrofx_options "$program")
+    value=$(awk -v option="$option" '$1 == option { print $2 }' <<<"$options")
+    case $value in
+    CHAIN) _retrofx_chain "$program" "$cur" ;;
+    '[FILTER]') _retrofx_filters "$program" "" "$cur" ;;
+    *'|'*) _retrofx_words "" "$cur" "${value//|/$'\n'}" ;;
+    NAME=FILE) [[ $cur != *=* ]] || _retrofx_files "${cur%%=*}=" "${cur#*=}" ;;
+    FILE) _filedir ;;
+    '')
+        if [[ $cur == -* ]]; then
+            local dash=''
+            [[ $cur != --* ]] || dash=-
+            _retrofx_words "$dash" "${cur#"$dash"}" "$(awk '{ print $1 }' <<<"$options")"
+        else
+            _filedir
+        fi
+        ;;
+    esac
+    # Outside quotes, the shell replaces only what follows the last = or : of the word.
+    local breaks=${COMP_WORDBREAKS//[^=:]/}
+    if [[ $breaks && ${words[cword]} != [\"\']* && $cur == *["$breaks"]* ]]; then
+        COMPREPLY=("${COMPREPLY[@]#"${cur%"${cur##*["$breaks"]}"}"}")
+    fi
+}
+
+complete -F _retrofx retrofx
