@@ -33,6 +33,7 @@ typedef enum {
     PARAM_SIZE,    // SizeSpec
     PARAM_SWITCH,  // bool
     PARAM_CHOICE,  // an enum, which counts through `choices`
+    PARAM_TEXT,    // const char *
     PARAM_IMAGE,   // const Texture *: a still, in RGBA8, that is at hand while planning
     PARAM_TEXTURE, // TextureRef: a named texture or a file, which may change with every frame
 } ParamType;
@@ -51,9 +52,10 @@ typedef struct {
     bool constant; // sets the size of the result, so it may not vary with time
 } Param;
 
-// Starts a row. The field gives the parameter its name, and the field's C type gives it its type.
+// Starts a row; the default and the help follow. The field gives the parameter its name, and the
+// field's C type gives it its type.
 #define PARAM(Struct, field) \
-    .name = #field, .offset = offsetof(Struct, field), .type = PARAM_TYPE_OF(((Struct *)0)->field)
+    .name = #field, .type = PARAM_TYPE_OF(((Struct *)0)->field), .offset = offsetof(Struct, field)
 
 // clang-format off
 #define PARAM_TYPE_OF(value) _Generic((value), \
@@ -64,6 +66,7 @@ typedef struct {
     SizeSpec: PARAM_SIZE,                      \
     bool: PARAM_SWITCH,                        \
     unsigned: PARAM_CHOICE,                    \
+    const char *: PARAM_TEXT,                  \
     const Texture *: PARAM_IMAGE,              \
     TextureRef: PARAM_TEXTURE)
 // clang-format on

@@ -298,16 +298,19 @@ INLINE vushort both_halves(vint v)
 #define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31
 #define ZIP_FIRST 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
 #define ZIP_SECOND 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
+#define BACKWARDS 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
 #elif LANES == 8
 #define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
 #define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
 #define ZIP_FIRST 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_SECOND 4, 12, 5, 13, 6, 14, 7, 15
+#define BACKWARDS 7, 6, 5, 4, 3, 2, 1, 0
 #else
 #define EVEN_LANES 0, 2, 4, 6
 #define ODD_LANES 1, 3, 5, 7
 #define ZIP_FIRST 0, 4, 1, 5
 #define ZIP_SECOND 2, 6, 3, 7
+#define BACKWARDS 3, 2, 1, 0
 #endif
 // clang-format on
 
@@ -327,4 +330,11 @@ INLINE void store_pairs(void *to, Pairs pairs)
 {
     store_bits(to, __builtin_shufflevector(pairs.even, pairs.odd, ZIP_FIRST));
     store_bits((uint32_t *)to + LANES, __builtin_shufflevector(pairs.even, pairs.odd, ZIP_SECOND));
+}
+
+// The LANES values that end at `last`, from the last to the first.
+INLINE vfloat load_backwards(const float *last)
+{
+    vfloat v = load_floats(last - (LANES - 1));
+    return __builtin_shufflevector(v, v, BACKWARDS);
 }
