@@ -1,0 +1,11 @@
+// Text files of the project that the build puts inside the program.
+#pragma once
+
+typedef struct {
+    const char *path; // within the project, such as "filters/crt.json"
+    const char *text;
+} EmbeddedFile;
+
+// In order of path.
+extern const EmbeddedFile embedded_files[];
+extern const int embedded_file_count;

@@ -1,0 +1,42 @@
+// A graph node as passes: what its filter's plan function makes of it, at one set of sizes and
+// parameter values. It is kept from frame to frame, tables and all, until one of those changes.
+#pragma once
+
+#include "chain/graph_parts.h"
+#include "kernel/kernel_set.h"
+
+// A texture that the filter can refer to: first those from outside, then its passes' results.
+typedef struct {
+    TextureInfo info;
+    Link link;     // of one from outside
+    PassSpec spec; // of a pass
+} LocalTexture;
+
+typedef struct Expansion {
+    Arena arena;
+    const GraphNode *node;
+    const KernelSet *kernels;
+    void *params;
+    LocalTexture *textures; // a TextureRef is one more than an index here
+    int texture_count, outside_count;
+    TextureRef result;
+    Error *error;
+    bool failed;
+} Expansion;
+
+typedef TextureInfo LinkInfo(const void *context, Link link);
+
+typedef enum { EXPANSION_KEPT, EXPANSION_REMADE, EXPANSION_FAILED } ExpansionChange;
+
+// Brings an expansion, which starts out zeroed, up to date.
+ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
+                                 const KernelSet *kernels, double time, LinkInfo *link_info,
+                                 const void *context, Error *error);
+void expansion_release(Expansion *expansion);
+
+static inline LocalTexture *expansion_texture(const Expansion *expansion, TextureRef texture)
+{
+    return &expansion->textures[texture.id - 1];
+}
+
+bool texture_info_equal(TextureInfo a, TextureInfo b);

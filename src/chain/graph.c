@@ -1,0 +1,296 @@
+// Flattens resolved scripts into the graph, binding each parameter to its final value.
+#include "chain/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/texture_memory.h"
+#include "chain/chain_text.h"
+#include "chain/resolve.h"
+#include "chain/scope.h"
+
+typedef struct {
+    Graph *graph;
+    const GraphRequest *request;
+    Error *error;
+} Builder;
+
+static Link file_source(Graph *graph, const char *path)
+{
+    for (int i = 0; i < graph->source_count; i++)
+        if (graph->sources[i].path && strcmp(graph->sources[i].path, path) == 0)
+            return source_link(i);
+    *arena_append(&graph->arena, graph->files, graph->file_count) = path;
+    *arena_append(&graph->arena, graph->sources, graph->source_count) =
+        (GraphSource){.name = path, .path = path};
+    return source_link(graph->source_count - 1);
+}
+
+static bool find_texture(const Builder *builder, const Scope *scope, Value *value)
+{
+    if (scope_find_texture(scope, value->text, &value->index))
+        return true;
+    if (!strpbrk(value->text, "./"))
+        return scope_refuse_texture(scope, value->text, builder->error);
+    Graph *graph = builder->graph;
+    value->index = file_source(graph, path_from(&graph->arena, scope->script->folder, value->text));
+    return true;
+}
+
+static bool load_image(const Builder *builder, const Scope *scope, Value *value)
+{
+    Graph *graph = builder->graph;
+    const char *path = path_from(&graph->arena, scope->script->folder, value->text);
+    Texture *image = arena_allocate(&graph->arena, 1, sizeof *image);
+    if (!builder->request->load_image(builder->request->load_image_context, path, image,
+                                      builder->error))
+        return false;
+    *arena_append(&graph->arena, graph->images, graph->image_count) = image;
+    *arena_append(&graph->arena, graph->files, graph->file_count) = path;
+    value->image = image;
+    return true;
+}
+
+// A fault in a built-in script's use is reported where the user wrote its name.
+static Location user_location(const Scope *scope, Location at)
+{
+    return scope->script->built_in ? scope->used_at : at;
+}
+
+static bool blame(const Builder *builder, const Binding *binding, const Node *node,
+                  const Param *param)
+{
+    error_prefix(builder->error, "%s's %s", node->definition.name, param->name);
+    error_locate(builder->error, user_location(binding->scope, binding->argument.text_at));
+    return false;
+}
+
+static bool evaluate(const Builder *builder, Binding binding, const Node *node, const Param *param,
+                     Value *value)
+{
+    if (!binding.argument.text)
+        return true;
+    bool good = binding_follow(&binding, param, builder->error) &&
+                binding_parse(&binding, param, value, builder->error) &&
+                (param->type != PARAM_TEXTURE || find_texture(builder, binding.scope, value)) &&
+                (param->type != PARAM_IMAGE || load_image(builder, binding.scope, value));
+    return good || blame(builder, &binding, node, param);
+}
+
+// What the node gives one of its filter's parameters, or is given for it from outside.
+static Binding given_binding(Scope *scope, const Node *node, int index)
+{
+    int outer = node->exposed_as[index];
+    if (outer >= 0 && scope->bindings[outer].argument.text)
+        return scope->bindings[outer];
+    return (Binding){.argument = node->given[index], .scope = scope};
+}
+
+static bool bind_values(const Builder *builder, Scope *scope, const Node *node, GraphNode *made)
+{
+    const Definition *used = &node->definition;
+    for (int i = 0; i < used->param_count; i++) {
+        const Param *param = &used->params[i];
+        Binding binding = given_binding(scope, node, i);
+        if (!binding.argument.text && param->required)
+            return fail_at(builder->error, made->at, "%s needs %s=VALUE (%s)", used->name,
+                           param->name, param->help);
+        if (!binding.argument.text)
+            binding =
+                (Binding){{.text = param->initial, .text_at = node->at}, scope, .is_default = true};
+        if (!evaluate(builder, binding, node, param, &made->values[i]))
+            return false;
+        made->varies |= value_varies(&made->values[i]);
+    }
+    return true;
+}
+
+static GraphNode *add_node(Graph *graph, const Scope *scope, const Node *node, Definition filter,
+                           Link *link, PassSettings settings)
+{
+    GraphNode *made = arena_append(&graph->arena, graph->nodes, graph->node_count);
+    *made = (GraphNode){
+        .name = arena_format(&graph->arena, "%s%s", scope->prefix, node_name(node)),
+        .at = user_location(scope, node->at),
+        .filter = filter.filter,
+        .input = *link,
+        .values = arena_allocate(&graph->arena, filter.param_count, sizeof(Value)),
+        .settings = settings,
+    };
+    *link = graph->node_count - 1;
+    return made;
+}
+
+static bool bind_uniform(const Builder *builder, Scope *inner, const Node *node, int index)
+{
+    const Param *param = &inner->script->params[index];
+    Binding *binding = &inner->bindings[index];
+    if (!binding->argument.text)
+        *binding = (Binding){inner->script->uniforms[index].initial, inner, .is_default = true};
+    Value value;
+    if (!binding_follow(binding, param, builder->error) ||
+        !binding_parse(binding, param, &value, builder->error))
+        return blame(builder, binding, node, param);
+    if (param_is_numeric(param))
+        binding->number =
+            expression_clamped(&builder->graph->arena, value.parts[0], param->min, param->max);
+    return true;
+}
+
+static bool flatten_script(const Builder *builder, Scope *scope, Link *link);
+
+static bool flatten_inner(const Builder *builder, Scope *scope, NamedPass *pass,
+                          PassSettings settings)
+{
+    Graph *graph = builder->graph;
+    const Node *node = pass->node;
+    const Script *script = node->definition.script;
+    if (settings_resize(&settings))
+        add_node(graph, scope, node, library_copy(), &pass->link, settings);
+    settings.size = (SizeSpec){0};
+
+    Scope *inner = pass->inner = arena_allocate(&graph->arena, 1, sizeof *inner);
+    *inner = (Scope){
+        .graph = graph,
+        .script = script,
+        .prefix = arena_format(&graph->arena, "%s%s.", scope->prefix, node_name(node)),
+        .used_at = user_location(scope, node->at),
+        .input = pass->link,
+        .settings = settings,
+        .bindings = arena_allocate(&graph->arena, script->param_count, sizeof(Binding)),
+    };
+    for (int i = 0; i < script->param_count; i++) {
+        inner->bindings[i] = given_binding(scope, node, i);
+        if (i < script->uniform_count && !bind_uniform(builder, inner, node, i))
+            return false;
+    }
+    return flatten_script(builder, inner, &pass->link);
+}
+
+static bool flatten_pass(const Builder *builder, Scope *scope, NamedPass *pass)
+{
+    const Node *node = pass->node;
+    PassSettings settings = scope->settings;
+    for (Setting s = 0; s < SETTING_COUNT; s++) {
+        Value value = {0};
+        Binding binding = {.argument = node->settings[s], .scope = scope};
+        if (!evaluate(builder, binding, node, &setting_params[s], &value))
+            return false;
+        value_store(&value, &setting_params[s], 0, &settings);
+        if (s == SETTING_INPUT && value.set)
+            pass->link = value.index;
+    }
+    if (node->definition.script)
+        return flatten_inner(builder, scope, pass, settings);
+    return bind_values(
+        builder, scope, node,
+        add_node(builder->graph, scope, node, node->definition, &pass->link, settings));
+}
+
+// `link` comes in as the script's input, and goes out as its result.
+static bool flatten_script(const Builder *builder, Scope *scope, Link *link)
+{
+    for (int i = 0; i < scope->script->chain_count; i++) {
+        NamedPass pass = {.node = &scope->script->chain[i], .link = *link};
+        if (!flatten_pass(builder, scope, &pass))
+            return false;
+        *arena_append(&builder->graph->arena, scope->passes, scope->pass_count) = pass;
+        *link = pass.link;
+    }
+    return true;
+}
+
+static void mark_needed(Graph *graph, Link link)
+{
+    if (link < 0) {
+        graph->sources[link_source(link)].needed = true;
+        return;
+    }
+    GraphNode *node = &graph->nodes[link];
+    if (node->needed)
+        return;
+    node->needed = true;
+    mark_needed(graph, node->input);
+    const Filter *filter = library_filter(node->filter);
+    for (int i = 0; i < filter->param_count; i++)
+        if (filter->params[i].type == PARAM_TEXTURE && node->values[i].set)
+            mark_needed(graph, node->values[i].index);
+}
+
+// The command line's chains, as one script.
+static bool read_request(const GraphRequest *request, Library *library, Script *script,
+                         Error *error)
+{
+    *script = (Script){.folder = ""};
+    for (int i = 0; i < request->chain_count; i++) {
+        Location start = {.text = arena_format(library->arena, "%s", request->chains[i]),
+                          .column = 1};
+        if (!chain_text_parse(library->arena, start.text, start, script, error))
+            return false;
+    }
+    return script_resolve(library, script, (Location){0}, error);
+}
+
+static bool build(Graph *graph, const GraphRequest *request, Error *error)
+{
+    Arena *arena = &graph->arena;
+    Library library = {.arena = arena};
+    Script script;
+    if (!read_request(request, &library, &script, error))
+        return false;
+    graph->files = library.files;
+    graph->file_count = library.file_count;
+    for (int i = -1; i < request->texture_count; i++)
+        arena_append(arena, graph->sources, graph->source_count)->name =
+            i < 0 ? "input" : arena_format(arena, "%s", request->textures[i]);
+
+    graph->result_count = 1 + request->tap_count;
+    graph->results = arena_allocate(arena, graph->result_count, sizeof *graph->results);
+    graph->result_names = arena_allocate(arena, graph->result_count, sizeof *graph->result_names);
+    graph->result_names[0] = "output";
+    Scope scope = {.graph = graph, .script = &script, .prefix = "", .input = source_link(0)};
+    graph->results[0] = scope.input;
+    if (!flatten_script(&(Builder){graph, request, error}, &scope, &graph->results[0]))
+        return false;
+    for (int i = 0; i < request->tap_count; i++) {
+        graph->result_names[1 + i] = arena_format(arena, "-tap %s", request->taps[i]);
+        if (!scope_find_tap(&scope, request->taps[i], &graph->results[1 + i], error)) {
+            error_prefix(error, "%s", graph->result_names[1 + i]);
+            return false;
+        }
+    }
+    for (int i = 0; i < graph->result_count; i++)
+        mark_needed(graph, graph->results[i]);
+    return true;
+}
+
+Graph *graph_build(const GraphRequest *request, Error *error)
+{
+    Graph *graph = allocate(1, sizeof *graph);
+    if (build(graph, request, error))
+        return graph;
+    graph_free(graph);
+    return NULL;
+}
+
+void graph_free(Graph *graph)
+{
+    if (!graph)
+        return;
+    for (int i = 0; i < graph->image_count; i++)
+        texture_destroy(graph->images[i]);
+    arena_release(&graph->arena);
+    free(graph);
+}
+
+const GraphSource *graph_sources(const Graph *graph, int *count)
+{
+    *count = graph->source_count;
+    return graph->sources;
+}
+
+const char *const *graph_files(const Graph *graph, int *count)
+{
+    *count = graph->file_count;
+    return graph->files;
+}

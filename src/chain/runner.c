@@ -1,0 +1,229 @@
+#include "chain/runner.h"
+
+#include <stdlib.h>
+
+#include "base/parallel.h"
+#include "base/texture_memory.h"
+#include "chain/plan.h"
+
+enum { DEFAULT_TILE_HEIGHT = 8, SCRATCH_ALIGNMENT = 128 };
+
+// Memory that is kept from frame to frame, and only ever grows.
+typedef struct {
+    void *memory;
+    size_t bytes;
+} Block;
+
+struct Runner {
+    const Graph *graph;
+    Compute compute;
+    const KernelSet *kernels;
+    Expansion *expansions; // for each node
+    TextureInfo *sources;  // that the plan is for
+    Plan plan;             // empty until it is made, and after a failure
+    Block *slots;
+    int slot_count;
+    Block scratch; // for every thread
+    // For each step of the plan:
+    Texture *textures;
+    Pass *passes;
+    SpanKernel **span_kernels;
+};
+
+// One pass, or several per-pixel passes that are joined.
+typedef struct {
+    const Runner *runner;
+    int count;
+    TileKernel *draw;
+    Size size, tile;
+    size_t scratch_bytes;
+} Trip;
+
+Runner *runner_create(const Graph *graph, Compute compute)
+{
+    Runner *runner = allocate(1, sizeof *runner);
+    *runner = (Runner){
+        .graph = graph,
+        .compute = compute,
+        .kernels = ISA_PICK(kernel_set, compute.isa),
+        .expansions = allocate(graph->node_count, sizeof(Expansion)),
+        .sources = allocate(graph->source_count, sizeof(TextureInfo)),
+    };
+    return runner;
+}
+
+void runner_free(Runner *runner)
+{
+    if (!runner)
+        return;
+    for (int i = 0; i < runner->graph->node_count; i++)
+        expansion_release(&runner->expansions[i]);
+    for (int i = 0; i < runner->slot_count; i++)
+        free(runner->slots[i].memory);
+    plan_release(&runner->plan);
+    free(runner->scratch.memory);
+    free(runner->slots);
+    free(runner->sources);
+    free(runner->expansions);
+    free(runner);
+}
+
+// ---- Planning, when something has changed
+
+static TextureInfo link_info(const void *context, Link link)
+{
+    const Runner *runner = context;
+    if (link < 0)
+        return runner->sources[link_source(link)];
+    const Expansion *expansion = &runner->expansions[link];
+    return expansion_texture(expansion, expansion->result)->info;
+}
+
+static bool update_plan(Runner *runner, const Texture *sources, Rational time, Error *error)
+{
+    const Graph *graph = runner->graph;
+    Plan *plan = &runner->plan;
+    for (int i = 0; i < graph->source_count; i++) {
+        if (!texture_info_equal(runner->sources[i], texture_info(&sources[i])))
+            plan_release(plan);
+        runner->sources[i] = texture_info(&sources[i]);
+    }
+    for (int i = 0; i < graph->node_count; i++) {
+        if (!graph->nodes[i].needed)
+            continue;
+        ExpansionChange change =
+            expansion_update(&runner->expansions[i], &graph->nodes[i], runner->kernels,
+                             rational_to_double(time), link_info, runner, error);
+        if (change != EXPANSION_KEPT)
+            plan_release(plan);
+        if (change == EXPANSION_FAILED)
+            return false;
+    }
+    if (plan->steps)
+        return true;
+    plan_make(plan, graph, runner->expansions, runner->sources, runner->kernels);
+    runner->textures = arena_allocate(&plan->arena, plan->step_count, sizeof(Texture));
+    runner->passes = arena_allocate(&plan->arena, plan->step_count, sizeof(Pass));
+    runner->span_kernels = arena_allocate(&plan->arena, plan->step_count, sizeof(SpanKernel *));
+    return true;
+}
+
+static bool reserve(Block *block, size_t bytes, Error *error)
+{
+    if (block->bytes >= bytes)
+        return true;
+    free(block->memory);
+    block->memory = allocate_pixels(bytes);
+    block->bytes = block->memory ? bytes : 0;
+    return block->memory ||
+           fail(error, STATUS_FILE, "not enough memory for a texture of %zu MB", bytes / 1000000);
+}
+
+static bool place_textures(Runner *runner, const Texture *sources, Error *error)
+{
+    const Plan *plan = &runner->plan;
+    if (runner->slot_count < plan->slot_count)
+        runner->slots = reallocate(runner->slots, plan->slot_count, sizeof(Block));
+    while (runner->slot_count < plan->slot_count)
+        runner->slots[runner->slot_count++] = (Block){0};
+    for (int slot = 0; slot < plan->slot_count; slot++)
+        if (!reserve(&runner->slots[slot], plan->slot_bytes[slot], error))
+            return false;
+
+    for (int i = 0; i < plan->step_count; i++) {
+        const Step *step = &plan->steps[i];
+        void *memory = step->slot == NO_SLOT ? NULL : runner->slots[step->slot].memory;
+        runner->textures[i] =
+            i < plan->source_count ? sources[i] : texture_over(memory, step->info);
+    }
+    return true;
+}
+
+// ---- Drawing
+
+static Pass bind_pass(const Runner *runner, int index, Rational time)
+{
+    const Step *step = &runner->plan.steps[index];
+    Pass pass = {
+        .state = step->spec.state,
+        .out = runner->textures[index],
+        .time = rational_to_double(time),
+        .noise = noise_at_time(rational_round(rational_multiply(time, (Rational){1000, 1}))),
+        .dither = dither_at_place(step->dither_place, runner->compute.dither),
+    };
+    for (int k = 0; k < MAX_PASS_INPUTS; k++)
+        if (step->inputs[k] != NO_STEP) {
+            pass.in[k] = runner->textures[step->inputs[k]];
+            pass.in[k].sampling = step->sampling;
+            pass.in[k].wrap = step->wrap;
+        }
+    return pass;
+}
+
+static void draw_tile(void *context, int index, int worker)
+{
+    const Trip *trip = context;
+    const Runner *runner = trip->runner;
+    int columns = divide_up(trip->size.width, trip->tile.width);
+    int left = index % columns * trip->tile.width, top = index / columns * trip->tile.height;
+    Tile tile = {left, top, int_min(left + trip->tile.width, trip->size.width),
+                 int_min(top + trip->tile.height, trip->size.height)};
+    if (trip->draw)
+        trip->draw(runner->passes, tile,
+                   (char *)runner->scratch.memory + worker * trip->scratch_bytes);
+    else
+        runner->kernels->run_spans(runner->passes, runner->span_kernels, trip->count, tile);
+}
+
+// Draws the `count` passes that are bound, of which `last` is the last.
+static bool run_trip(Runner *runner, const Step *last, int count, Error *error)
+{
+    Trip trip = {
+        runner,          count,
+        last->spec.draw, last->info.size,
+        last->spec.tile, (last->spec.scratch_bytes / SCRATCH_ALIGNMENT + 1) * SCRATCH_ALIGNMENT};
+    trip.tile.width = trip.tile.width ? trip.tile.width : MAX_TEXTURE_SIDE;
+    trip.tile.height = trip.tile.height ? trip.tile.height : DEFAULT_TILE_HEIGHT;
+    int tiles =
+        divide_up(trip.size.width, trip.tile.width) * divide_up(trip.size.height, trip.tile.height);
+    if (!reserve(&runner->scratch, trip.scratch_bytes * runner->compute.threads, error))
+        return false;
+    parallel_for(tiles, runner->compute.threads, draw_tile, &trip);
+    return true;
+}
+
+bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error)
+{
+    if (!update_plan(runner, sources, time, error) || !place_textures(runner, sources, error))
+        return false;
+    const Plan *plan = &runner->plan;
+    int bound = 0;
+    for (int i = plan_next(plan, NO_STEP); i < plan->step_count; i = plan_next(plan, i)) {
+        const Step *step = &plan->steps[i];
+        runner->passes[bound] = bind_pass(runner, i, time);
+        runner->span_kernels[bound] = step->spec.shade;
+        if (step->spec.begin_frame)
+            step->spec.begin_frame((void *)step->spec.state, &runner->passes[bound]);
+        bound++;
+        if (step->joins_next)
+            continue;
+        if (!run_trip(runner, step, bound, error))
+            return false;
+        bound = 0;
+    }
+    return true;
+}
+
+const Texture *runner_result(const Runner *runner, int index)
+{
+    return &runner->textures[runner->plan.results[index]];
+}
+
+bool runner_print_plan(Runner *runner, const Texture *sources, Rational time, FILE *to,
+                       Error *error)
+{
+    if (!update_plan(runner, sources, time, error))
+        return false;
+    plan_print(&runner->plan, runner->graph, to);
+    return true;
+}
