@@ -1,0 +1,14 @@
+// The input, exactly.
+#include "retrofx/filter.h"
+
+static TextureRef plan(const FilterCall *call)
+{
+    return call->input;
+}
+
+FILTER(copy) = {
+    .name = "copy",
+    .summary = "Leave the picture exactly as it is",
+    .example = "copy",
+    .plan = plan,
+};

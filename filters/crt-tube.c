@@ -1,0 +1,113 @@
+// The curved glass and the bezel that mirrors it: the second pass of ZIK's BJÖRTFX. It mirrors
+// tests/oracle/shaders/crt-tube.frag.
+#include "retrofx/filter.h"
+#include "retrofx/sample.h"
+
+typedef struct {
+    float distortion, reflection, specular;
+    Color specular_color;
+    Vec2 specular_offset;
+} Params;
+
+static const Param params[] = {
+    {PARAM(Params, distortion), "0.25", "How much the glass bulges", RANGE(-1, 4)},
+    {PARAM(Params, reflection), "0.3", "How brightly the bezel mirrors the picture", RANGE(0, 2)},
+    {PARAM(Params, specular), "0.1", "The strength of the highlight on the glass", RANGE(0, 2)},
+    {PARAM(Params, specular_color), "0.9/0.75/1", "The highlight's colour"},
+    {PARAM(Params, specular_offset), "0.2/-0.2",
+     "Its place, right of and below the centre, in widths and heights", RANGE(-1, 1)},
+};
+
+// From the centre of the picture, in widths and heights.
+typedef struct {
+    vfloat x, y;
+} Point;
+
+INLINE vfloat box(Point d)
+{
+    return vmax(vabs(d.x), vabs(d.y));
+}
+
+INLINE Point bulge(Point d, vfloat length, float distortion)
+{
+    vfloat stretch = 1.0f + distortion * length;
+    return (Point){d.x * stretch, d.y * stretch};
+}
+
+INLINE vfloat mirror(vfloat w)
+{
+    vfloat uv = w + 0.5f;
+    return 0.5f - vabs(uv - 2.0f * vfloor(uv * 0.5f) - 1.0f);
+}
+
+INLINE Rgba picture_at(const Texture *picture, Point d)
+{
+    return sample_premultiplied(picture, (d.x + 0.5f) * (float)picture->size.width,
+                                (d.y + 0.5f) * (float)picture->size.height);
+}
+
+// `w` is the bulged position of a pixel that is `length` from the centre.
+INLINE Rgba bezel(const Pass *pass, const Params *p, Point w, vfloat length, vfloat noise)
+{
+    const float width = pass->out.size.width, height = pass->out.size.height;
+    Point m = {mirror(w.x), mirror(w.y)};
+    vfloat corner = 1.0f - 2.0f * vmax(vabs(m.x) + vabs(m.y) - 0.75f, 0.0f);
+    vfloat pinch = 1.0f - 0.4f * p->distortion * vsmoothstep(0.4f, 0.7f, length);
+    m = (Point){m.x * pinch, m.y * pinch};
+
+    vfloat other_noise =
+        gather_noise(pass->noise, to_int((m.y + 0.5f) * width), to_int((m.x + 0.5f) * height));
+    vfloat blur = vsmoothstep(0.4f, 0.625f, vlength(w.x, w.y));
+    m.x += 8 / width * blur * (2.0f * noise - 1.0f);
+    m.y += 8 / height * blur * (2.0f * other_noise - 1.0f);
+
+    vfloat shine = p->reflection * vsmoothstep(0.4f, 0.5f, box(m)) * corner * corner * corner;
+    return rgb_scale(picture_at(&pass->in[0], m), shine);
+}
+
+INLINE Rgba highlight(Rgba c, const Params *p, Point d, vfloat noise)
+{
+    Point from_lamp = {d.x - p->specular_offset.x, d.y - p->specular_offset.y};
+    vfloat length = vlength(from_lamp.x, from_lamp.y);
+    vfloat lamp = vabs(length * (1.0f + p->distortion * length)) + 0.1f * noise;
+    vfloat glint = p->specular * (1.0f - vsmoothstep(0, 0.3f, lamp));
+    Color tint = p->specular_color;
+    return (Rgba){c.r + glint * tint.r, c.g + glint * tint.g, c.b + glint * tint.b, c.a};
+}
+
+static void draw(const Pass *shared_pass, Tile tile, void *scratch)
+{
+    (void)scratch;
+    const Pass pass = *shared_pass;
+    const Params p = *(const Params *)pass.state;
+    const float width = pass.out.size.width, height = pass.out.size.height;
+
+    for (int y = tile.top; y < tile.bottom; y++)
+        for (int x = tile.left; x < tile.right; x += LANES) {
+            Point d = {pixel_centres(x) / width - 0.5f, splat((y + 0.5f) / height - 0.5f)};
+            vfloat length = vlength(d.x, d.y), noise = load_noise(pass.noise, x, y);
+            Point w = bulge(d, length, p.distortion);
+            Rgba c = picture_at(&pass.in[0], w);
+            if (any_lane(box(w) > 0.49f))
+                c = rgba_mix(c, bezel(&pass, &p, w, length, noise),
+                             vsmoothstep(0.49f, 0.5f, box(w)));
+            store_pixels(&pass, x, y,
+                         highlight(pass.out.opaque ? c : unpremultiply(c), &p, d, noise));
+        }
+}
+
+static TextureRef plan(const FilterCall *call)
+{
+    return plan_pass(call, (PassSpec){.draw = draw,
+                                      .state = call->params,
+                                      .inputs = {call->input},
+                                      .format = call->format});
+}
+
+FILTER(crt_tube) = {
+    .name = "crt-tube",
+    .summary = "Curved glass with a highlight, in a bezel that mirrors the picture",
+    .example = "crt-tube=0.1:reflection=0.5",
+    PARAMS(Params, params),
+    .plan = plan,
+};
