@@ -51,7 +51,7 @@ static Input *add_input(Search *search, const char *path, const char *label, con
     if (has_extension)
         *dot = '\0';
     *input =
-        (Input){.path = path, .label = label, .fields = {name, has_extension ? dot + 1 : "", dir}};
+        (Input){.path = path, .label = label, .fields = {name, has_extension ? dot + 1 : "", dir, NULL}};
     return input;
 }
 

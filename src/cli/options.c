@@ -48,19 +48,25 @@ static bool was_given(const Parser *parser, const char *name)
     return parser->given[option_find(name) - option_table];
 }
 
+static const char *nearest_option(Arena *arena, const char *name)
+{
+    TextList words = {0};
+    for (const Option *option = option_table; option < option_table + option_count; option++) {
+        if (names_match(name, option->name))
+            return option->name;
+        // Any short name is a slip or two from every single letter.
+        if (option->name[1])
+            text_list_add(arena, &words, option->name);
+    }
+    return names_nearest(name, words.items, words.count);
+}
+
 static bool refuse_unknown(Arena *arena, const char *name, Error *error)
 {
     const char *advice = habit_of_option(name);
     if (advice)
         return fail(error, STATUS_USAGE, "there is no option -%s; %s", name, advice);
-    // Any short name is a slip or two from every single letter.
-    TextList names = {0};
-    for (int i = 0; i < option_count; i++)
-        if (option_table[i].name[1] || names_match(name, option_table[i].name))
-            text_list_add(arena, &names, option_table[i].name);
-    int same = names_find(name, names.items, names.count);
-    const char *nearest =
-        same >= 0 ? names.items[same] : names_nearest(name, names.items, names.count);
+    const char *nearest = nearest_option(arena, name);
     if (nearest)
         return fail(error, STATUS_USAGE, "there is no option -%s; did you mean -%s?", name,
                     nearest);

@@ -118,14 +118,14 @@ bool template_expand(Arena *arena, const char *template, const TemplateFields *f
             own = file_name_split(arena, fields->sequence);
             used.name = own.path;
         }
-        *last = arena_format(arena, "%s%s{dir}/{name}%s", *last, slash, own.path ? "" : ".{ext}");
+        *last = arena_format(arena, "%s%s{dir}/{name}%s", *last, slash, own.after_number ? "" : ".{ext}");
     }
     *name = typed;
     if (!fill_fields(arena, typed.path, &used, &name->path, error) ||
         (typed.after_number &&
          !fill_fields(arena, typed.after_number, &used, &name->after_number, error)))
         return false;
-    if (own.path) {
+    if (own.after_number) {
         name->after_number = arena_format(arena, "%s.%s", own.after_number, fields->ext);
         name->number_width = own.number_width;
     }
