@@ -1,0 +1,28 @@
+#include "support/unit.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void fail_test(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vprint_error(format, arguments);
+    va_end(arguments);
+    print_error("\n");
+    _fail(__FILE__, __LINE__);
+    abort();
+}
+
+void check_near(double got, double want, double tolerance, const char *what, const char *file,
+                int line)
+{
+    expect(fabs(got - want) <= tolerance, "%s:%d: %s is %.17g, not within %g of %.17g", file, line,
+           what, got, tolerance, want);
+}
+
+void assert_contains(const char *text, const char *part)
+{
+    expect(strstr(text, part), "\"%s\" does not contain \"%s\"", text, part);
+}
