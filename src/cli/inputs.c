@@ -50,8 +50,8 @@ static Input *add_input(Search *search, const char *path, const char *label, con
     bool has_extension = dot && dot != name;
     if (has_extension)
         *dot = '\0';
-    *input =
-        (Input){.path = path, .label = label, .fields = {name, has_extension ? dot + 1 : "", dir, NULL}};
+    *input = (Input){
+        .path = path, .label = label, .fields = {name, has_extension ? dot + 1 : "", dir, NULL}};
     return input;
 }
 

@@ -77,16 +77,16 @@ static bool refuse_unknown(Arena *arena, const char *name, Error *error)
 // Takes the next argument as the option's value, if it has one.
 static bool take_value(Parser *parser, const Option *option, const char **text, Error *error)
 {
-    const char *next = parser->next < parser->end ? *parser->next : NULL;
+    const char *next = parser->next < parser->end ? *parser->next : "";
     if (!option->value) {
-        const char *advice = next ? habit_of_value(option->name, next) : NULL;
+        const char *advice = habit_of_value(option->name, next);
         return !advice || fail(error, STATUS_USAGE, "-%s %s is FFmpeg's spelling; %s", option->name,
                                next, advice);
     }
     bool optional = option->value[0] == '[';
     // A value may begin with a dash, but one that is an option's name was surely forgotten.
     bool missing =
-        !next || (looks_like_option(next) && (optional || option_find(without_dashes(next))));
+        !*next || (looks_like_option(next) && (optional || option_find(without_dashes(next))));
     *text = missing ? "" : *parser->next++;
     return true;
 }

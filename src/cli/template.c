@@ -118,7 +118,8 @@ bool template_expand(Arena *arena, const char *template, const TemplateFields *f
             own = file_name_split(arena, fields->sequence);
             used.name = own.path;
         }
-        *last = arena_format(arena, "%s%s{dir}/{name}%s", *last, slash, own.after_number ? "" : ".{ext}");
+        *last = arena_format(arena, "%s%s{dir}/{name}%s", *last, slash,
+                             own.after_number ? "" : ".{ext}");
     }
     *name = typed;
     if (!fill_fields(arena, typed.path, &used, &name->path, error) ||
