@@ -46,6 +46,11 @@ INLINE vfloat rgb_max(Rgba c)
     return vmax(c.r, vmax(c.g, c.b));
 }
 
+INLINE vfloat rgb_min(Rgba c)
+{
+    return vmin(c.r, vmin(c.g, c.b));
+}
+
 INLINE vfloat luma(Rgba c)
 {
     return 0.2126f * c.r + 0.7152f * c.g + 0.0722f * c.b;
@@ -71,6 +76,15 @@ INLINE Rgba add_light(Rgba c, Rgba light, bool opaque)
     Rgba lit = rgba_add(premultiply(c), light);
     lit.a = vmax(vmin(rgb_max(lit), 1.0f), c.a);
     return unpremultiply(lit);
+}
+
+// Puts one straight colour in front of another. `opaque` says that `back` has full alpha.
+INLINE Rgba lay_over(Rgba back, Rgba front, bool opaque)
+{
+    vfloat alpha = opaque ? back.a : vmix(back.a, 1.0f, front.a);
+    vfloat share = opaque ? front.a : vsaturate(front.a / alpha);
+    return (Rgba){vmix(back.r, front.r, share), vmix(back.g, front.g, share),
+                  vmix(back.b, front.b, share), alpha};
 }
 
 // ---- RGBA8 texels
