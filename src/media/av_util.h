@@ -2,6 +2,7 @@
 #pragma once
 
 #include <libavutil/error.h>
+#include <libavutil/mathematics.h>
 #include <libavutil/pixfmt.h>
 #include <libavutil/rational.h>
 #include <libswscale/swscale.h>
@@ -33,6 +34,13 @@ static inline AVRational rational_to_av(Rational value)
 static inline Rational ticks_to_seconds(int64_t ticks, AVRational time_base)
 {
     return rational_multiply((Rational){ticks, 1}, rational_from_av(time_base));
+}
+
+// The longest step of which both are whole multiples. Zero is a multiple of any.
+static inline Rational common_step(Rational a, Rational b)
+{
+    return rational_divide(rational(av_gcd(a.num, b.num), a.den),
+                           (Rational){b.den / av_gcd(a.den, b.den), 1});
 }
 
 // The matrix that players assume for a video that names none.

@@ -13,6 +13,8 @@ typedef struct {
 
 typedef enum { MEDIA_STILL, MEDIA_CLIP } MediaKind;
 
+enum { CAPTURE_DATE_SIZE = 40 };
+
 // What a writer needs to know of the frames to come.
 typedef struct {
     MediaKind kind; // of the source itself: a still that is repeated into a clip is a still
@@ -24,7 +26,7 @@ typedef struct {
     Rational start;        // the time in the file that becomes zero in the output
     Rational duration;     // of the part being read: an estimate, or zero if unknown
     int plays;             // of an animation: 0 for ever; -1 if the source does not say
-    char capture_date[40]; // ISO 8601, or empty
+    char capture_date[CAPTURE_DATE_SIZE]; // ISO 8601, or empty
     // FFmpeg's codes for a video's primaries and transfer curve, which filtering leaves alone.
     // Both are 0 for sRGB sources, and after tone mapping.
     int color_primaries, color_transfer;

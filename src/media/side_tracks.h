@@ -10,7 +10,9 @@ typedef struct {
     // reader_read, so take what is needed by then.
     const AVFormatContext *container;
     int video_index;
-    Rational origin; // the container's timestamp, in seconds, that is time zero in the file
+    Rational origin;    // the container's timestamp, in seconds, that is time zero in the file
+    Rational limit;     // the time in the file at which -t ends the part, or zero
+    int64_t max_frames; // from -frames, or zero
 } SideTracks;
 
 // Gets each packet of the other streams, with the container's own timestamps, on the thread that

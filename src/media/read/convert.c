@@ -1,0 +1,167 @@
+#include "media/read/convert.h"
+
+#include "base/log.h"
+#include "base/parallel.h"
+#include "base/texture_memory.h"
+#include "media/read/samples.h"
+#include "retrofx/scalar.h"
+
+enum {
+    BAND_HEIGHT = 32,
+    DITHER_PLACE = -1, // before the chain's first pass
+};
+
+typedef struct Job Job;
+typedef void RowTask(const Job *job, int y, int worker);
+
+struct Job {
+    const Converter *converter;
+    Samples samples;
+    bool recode; // the samples are not sRGB with straight alpha
+    RowTask *task;
+    const Texture *from, *to;
+};
+
+static void run_band(void *context, int band, int worker)
+{
+    const Job *job = context;
+    int bottom = int_min((band + 1) * BAND_HEIGHT, job->to->size.height);
+    for (int y = band * BAND_HEIGHT; y < bottom; y++)
+        job->task(job, y, worker);
+}
+
+static void run_rows(Job *job)
+{
+    parallel_for(divide_up(job->to->size.height, BAND_HEIGHT), job->converter->compute.threads,
+                 run_band, job);
+}
+
+static bool reshape(Texture *texture, Size size, Format format, Error *error)
+{
+    if (texture->pixels && size_equal(texture->size, size) && texture->format == format)
+        return true;
+    texture_destroy(texture);
+    return texture_create(texture, (TextureInfo){.size = size, .format = format}, error);
+}
+
+// Whether this is the first time.
+static bool first_time(bool *noted)
+{
+    bool first = !*noted;
+    *noted = true;
+    return first;
+}
+
+static void convert_row_as_bytes(const Job *job, int y, int worker)
+{
+    (void)worker;
+    if (job->samples.layout != SAMPLES_OTHER)
+        samples_read_row(&job->samples, job->converter->compute.isa, y, job->to, y);
+    icc_convert_row(&job->converter->icc, job->to, y);
+}
+
+static void convert_row_as_floats(const Job *job, int y, int worker)
+{
+    const Converter *converter = job->converter;
+    const Texture *rows = &converter->float_rows;
+    Isa isa = converter->compute.isa;
+    SampleLayout layout = job->samples.layout;
+    // What had 8 bits to begin with is only rounded.
+    bool shallow = !job->samples.deep && job->samples.encoding.transfer == TRANSFER_DISPLAY;
+    Noise dither = dither_at_place(DITHER_PLACE, converter->compute.dither && !shallow);
+    if (layout == SAMPLES_RGBA8)
+        samples_read_row(&job->samples, isa, y, job->to, y);
+    if (layout == SAMPLES_RGBA8 || layout == SAMPLES_OTHER)
+        ISA_PICK(store_row, isa)(job->to, y, rows, worker, dither);
+    else
+        samples_read_row(&job->samples, isa, y, rows, worker);
+    if (job->recode)
+        ISA_PICK(encode_srgb_row, isa)(&job->samples.encoding, rows, worker);
+    icc_convert_row(&converter->icc, rows, worker);
+    ISA_PICK(store_row, isa)(rows, worker, job->to, y, dither);
+}
+
+// Deep samples that keep their precision are data, such as depth, and are left as stored.
+static Format plan_colour(Converter *converter, const Picture *picture, Job *job)
+{
+    const Samples *samples = &job->samples;
+    bool as_stored = converter->keep_precision && samples->deep;
+    bool for_display = samples->encoding.transfer == TRANSFER_DISPLAY;
+    job->recode = !as_stored && (!for_display || samples->encoding.premultiplied);
+    bool floats = samples->deep || job->recode;
+    job->task = floats ? convert_row_as_floats : convert_row_as_bytes;
+
+    if (job->recode && frame_is_hdr(picture->frame) && first_time(&converter->noted_hdr))
+        log_note("%s: HDR (%s) is tone-mapped to standard range", converter->name,
+                 samples->encoding.transfer == TRANSFER_PQ ? "PQ" : "HLG");
+    const AVBufferRef *profile = for_display && !as_stored ? picture->profile : NULL;
+    if (!icc_prepare(&converter->icc, profile, samples->grey, floats) &&
+        first_time(&converter->noted_profile))
+        log_note("%s: its colour profile cannot be used, so colours may be off", converter->name);
+    if (!as_stored)
+        return FORMAT_RGBA8;
+    return samples->grey && !samples->has_alpha ? FORMAT_GREY_FLOAT : FORMAT_RGBA_FLOAT;
+}
+
+static bool convert_colour(Converter *converter, const Picture *picture, Error *error)
+{
+    Job job = {.converter = converter, .to = &converter->stored};
+    if (!samples_describe(&job.samples, picture, error))
+        return false;
+    Size size = picture_stored_size(picture);
+    if (!reshape(&converter->stored, size, plan_colour(converter, picture, &job), error))
+        return false;
+    Size rows = {size.width, converter->compute.threads};
+    if (job.task == convert_row_as_floats &&
+        !reshape(&converter->float_rows, rows, FORMAT_RGBA_FLOAT, error))
+        return false;
+    if (job.samples.layout == SAMPLES_OTHER &&
+        !samples_read_with_swscale(&job.samples, &converter->scaler, job.to, error))
+        return false;
+    run_rows(&job);
+    return true;
+}
+
+static void stretch(const Job *job, int y, int worker)
+{
+    (void)worker;
+    ISA_PICK(stretch_row, job->converter->compute.isa)(job->from, job->to, y);
+}
+
+bool converter_run(Converter *converter, const Picture *picture, Texture *result, Error *error)
+{
+    if (!convert_colour(converter, picture, error))
+        return false;
+    const Texture *latest = &converter->stored;
+    if (!orientation_is_upright(picture->orientation)) {
+        Size size = orientation_upright_size(picture->orientation, latest->size);
+        if (!reshape(&converter->upright, size, latest->format, error))
+            return false;
+        orientation_apply(picture->orientation, latest, &converter->upright,
+                          converter->compute.threads);
+        latest = &converter->upright;
+    }
+    if (!size_equal(latest->size, converter->size)) {
+        if (!reshape(&converter->stretched, converter->size, latest->format, error))
+            return false;
+        if (first_time(&converter->noted_size))
+            log_note("%s: frames of %dx%d are scaled to the size of the first, %dx%d",
+                     converter->name, latest->size.width, latest->size.height,
+                     converter->size.width, converter->size.height);
+        run_rows(&(Job){converter, .task = stretch, .from = latest, .to = &converter->stretched});
+        latest = &converter->stretched;
+    }
+    *result = *latest;
+    result->opaque = !picture_may_have_alpha(picture) || texture_scan_opaque(result);
+    return true;
+}
+
+void converter_release(Converter *converter)
+{
+    texture_destroy(&converter->stored);
+    texture_destroy(&converter->upright);
+    texture_destroy(&converter->stretched);
+    texture_destroy(&converter->float_rows);
+    sws_freeContext(converter->scaler);
+    icc_release(&converter->icc);
+}

@@ -1,0 +1,22 @@
+// FFmpeg's log, which is shown only by -v. Some damage is reported nowhere else, so it can be
+// listened to.
+#pragma once
+
+#include "base/error.h"
+
+// The first error logged; empty if there was none.
+typedef struct {
+    const void *speaker; // the one context to listen to, or NULL for all
+    char text[200];
+} Complaint;
+
+void ffmpeg_log_start(void);
+
+// Records what this thread logs until the next call. NULL records nothing.
+void ffmpeg_log_listen(Complaint *complaint);
+
+// For a file that FFmpeg could not read, with its error code. Is false.
+bool fail_as_damaged(Error *error, const Complaint *complaint, int code);
+
+#define fail_as_cut_off(error) fail(error, STATUS_FILE, "is cut off; copy or export it again")
+#define fail_for_memory(error) fail(error, STATUS_FILE, "not enough memory to decode it")

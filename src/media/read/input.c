@@ -1,0 +1,195 @@
+#include "media/read/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libavutil/mem.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "retrofx/scalar.h"
+
+enum { CHUNK_SIZE = 64 * 1024 };
+
+typedef struct {
+    const Input *input;
+    int64_t position;
+} Cursor;
+
+static bool fail_with_errno(Error *error)
+{
+    return fail(error, STATUS_FILE, "cannot be read: %s", strerror(errno));
+}
+
+// As read() does. A pipe has only one place to read from, and ignores `offset`.
+static ssize_t read_some(const Input *input, int64_t offset, void *bytes, size_t count)
+{
+    return TEMP_FAILURE_RETRY(input->seekable
+                                  ? pread(input->descriptor, bytes, count, input->base + offset)
+                                  : read(input->descriptor, bytes, count));
+}
+
+// Fewer than `count` only at the end.
+static ssize_t read_fully(const Input *input, int64_t offset, uint8_t *bytes, size_t count)
+{
+    size_t done = 0;
+    while (done < count) {
+        ssize_t got = read_some(input, offset + (int64_t)done, bytes + done, count - done);
+        if (got < 0)
+            return got;
+        if (got == 0)
+            break;
+        done += got;
+    }
+    return (ssize_t)done;
+}
+
+static bool read_head(Input *input, Error *error)
+{
+    struct stat status;
+    if (fstat(input->descriptor, &status) != 0)
+        return fail_with_errno(error);
+    if (S_ISREG(status.st_mode)) {
+        input->seekable = true;
+        input->base = lseek(input->descriptor, 0, SEEK_CUR);
+        input->size = status.st_size - input->base;
+    }
+    input->head_size = (int)read_fully(input, 0, input->head, INPUT_HEAD_SIZE);
+    if (input->head_size < 0)
+        return fail_with_errno(error);
+    return input->head_size > 0 || fail(error, STATUS_FILE, "is empty");
+}
+
+bool input_open(Input *input, const char *path, Error *error)
+{
+    *input = (Input){.descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                                          : open(path, O_RDONLY | O_CLOEXEC)};
+    if (input->descriptor < 0)
+        return fail_with_errno(error);
+    if (read_head(input, error))
+        return true;
+    input_close(input);
+    return false;
+}
+
+void input_close(Input *input)
+{
+    if (input->descriptor >= 0)
+        close(input->descriptor);
+    input->descriptor = -1;
+}
+
+bool input_has(const Input *input, int offset, const char *text)
+{
+    return memcmp(input->head + offset, text, strlen(text)) == 0;
+}
+
+// The count of bytes copied, or -1.
+static int64_t copy_pipe(const Input *input, int copy)
+{
+    uint8_t chunk[CHUNK_SIZE];
+    memcpy(chunk, input->head, input->head_size);
+    int64_t total = 0;
+    for (ssize_t count = input->head_size; count != 0;
+         count = read_some(input, 0, chunk, sizeof chunk)) {
+        if (count < 0 || write(copy, chunk, count) != count)
+            return -1;
+        total += count;
+    }
+    return total;
+}
+
+bool input_make_seekable(Input *input, Error *error)
+{
+    if (input->seekable)
+        return true;
+    int copy = memfd_create("retrofx input", MFD_CLOEXEC);
+    if (copy < 0)
+        return fail_with_errno(error);
+    input->size = copy_pipe(input, copy);
+    input->seekable = input->size >= 0 || fail_with_errno(error);
+    close(input->descriptor);
+    input->descriptor = copy;
+    return input->seekable;
+}
+
+bool input_read_at(const Input *input, int64_t offset, void *bytes, size_t count)
+{
+    return read_fully(input, offset, bytes, count) == (ssize_t)count;
+}
+
+AVBufferRef *input_read_all(const Input *input, Error *error)
+{
+    // The decoders count bytes in an int.
+    AVBufferRef *bytes =
+        input->size < INT_MAX - INPUT_PADDING ? av_buffer_alloc(input->size + INPUT_PADDING) : NULL;
+    if (!bytes) {
+        error_set(error, STATUS_FILE, "is too large to hold in memory");
+        return NULL;
+    }
+    bytes->size = input->size;
+    memset(bytes->data + bytes->size, 0, INPUT_PADDING);
+    errno = EIO; // for a file that has shrunk
+    if (!input_read_at(input, 0, bytes->data, bytes->size)) {
+        fail_with_errno(error);
+        av_buffer_unref(&bytes);
+    }
+    return bytes;
+}
+
+static int read_stream(void *opaque, uint8_t *bytes, int count)
+{
+    Cursor *cursor = opaque;
+    const Input *input = cursor->input;
+    ssize_t got;
+    if (cursor->position < input->head_size) {
+        got = int_min(count, input->head_size - (int)cursor->position);
+        memcpy(bytes, input->head + cursor->position, got);
+    } else {
+        got = read_some(input, cursor->position, bytes, count);
+    }
+    if (got <= 0)
+        return got < 0 ? AVERROR(errno) : AVERROR_EOF;
+    cursor->position += got;
+    return (int)got;
+}
+
+static int64_t seek_stream(void *opaque, int64_t offset, int whence)
+{
+    Cursor *cursor = opaque;
+    if (whence == AVSEEK_SIZE)
+        return cursor->input->size;
+    // FFmpeg works out the other kinds of seek for itself.
+    if (whence != SEEK_SET || offset < 0)
+        return AVERROR(EINVAL);
+    cursor->position = offset;
+    return offset;
+}
+
+AVIOContext *input_open_stream(const Input *input)
+{
+    Cursor *cursor = allocate(1, sizeof *cursor);
+    cursor->input = input;
+    uint8_t *buffer = av_malloc(CHUNK_SIZE);
+    AVIOContext *stream = buffer ? avio_alloc_context(buffer, CHUNK_SIZE, 0, cursor, read_stream,
+                                                      NULL, input->seekable ? seek_stream : NULL)
+                                 : NULL;
+    if (!stream) {
+        av_free(buffer);
+        free(cursor);
+    }
+    return stream;
+}
+
+void input_close_stream(AVIOContext **stream)
+{
+    if (!*stream)
+        return;
+    free((*stream)->opaque);
+    av_free((*stream)->buffer);
+    avio_context_free(stream);
+}

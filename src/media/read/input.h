@@ -1,0 +1,39 @@
+// The bytes of one file, pipe or device. Nothing else on the reading side opens a file.
+#pragma once
+
+#include <libavformat/avio.h>
+#include <libavutil/buffer.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+enum { INPUT_HEAD_SIZE = 4096, INPUT_PADDING = 64 };
+
+typedef struct {
+    int descriptor;
+    bool seekable;
+    int64_t base, size; // if seekable: where in the descriptor the bytes begin, and how many
+    // The first bytes, then zeros.
+    uint8_t head[INPUT_HEAD_SIZE + INPUT_PADDING];
+    int head_size;
+} Input;
+
+// "-" is standard input. An empty file is refused. On failure there is nothing to close.
+bool input_open(Input *input, const char *path, Error *error);
+void input_close(Input *input);
+
+// Whether these bytes are at this place in the head.
+bool input_has(const Input *input, int offset, const char *text);
+
+// Reads a pipe to its end, and keeps what it gave in memory.
+bool input_make_seekable(Input *input, Error *error);
+
+// False unless all are there. For a seekable input.
+bool input_read_at(const Input *input, int64_t offset, void *bytes, size_t count);
+
+// Every byte of a seekable input, in a buffer of that size with FFmpeg's padding after it.
+AVBufferRef *input_read_all(const Input *input, Error *error);
+
+// Reads from the first byte. A seekable input may have many of these, and a pipe only one.
+AVIOContext *input_open_stream(const Input *input);
+void input_close_stream(AVIOContext **stream);

@@ -1,0 +1,90 @@
+// What stb leaves undone for a PNG: its checksums, colour profile and EXIF.
+#include <libavutil/intreadwrite.h>
+#include <libdeflate.h>
+#include <string.h>
+
+#include "media/read/ffmpeg_log.h"
+#include "media/read/stb.h"
+
+enum {
+    SIGNATURE_SIZE = sizeof PNG_SIGNATURE - 1,
+    CHUNK_FRAMING = 12, // the length and type before the data, and the CRC after
+    HEADER_SIZE = 13,
+    COLOUR_IS_NOT_GREY = 2,
+    MAX_PROFILE_SIZE = 16 << 20,
+};
+
+typedef struct {
+    const uint8_t *type;
+    Bytes data;
+} Chunk;
+
+static bool is_type(Chunk chunk, const char *type)
+{
+    return memcmp(chunk.type, type, 4) == 0;
+}
+
+static bool take_chunk(Bytes *rest, Chunk *chunk, Error *error)
+{
+    if (rest->size < CHUNK_FRAMING || AV_RB32(rest->data) > rest->size - CHUNK_FRAMING)
+        return fail_as_cut_off(error);
+    size_t size = AV_RB32(rest->data);
+    *chunk = (Chunk){rest->data + 4, {rest->data + 8, size}};
+    *rest = (Bytes){rest->data + size + CHUNK_FRAMING, rest->size - size - CHUNK_FRAMING};
+    // As in libpng, a bad checksum on a chunk that holds no pixels is no reason to stop.
+    bool critical = !(chunk->type[0] & 0x20) || is_type(*chunk, "tRNS");
+    if (critical && libdeflate_crc32(0, chunk->type, size + 4) != AV_RB32(chunk->data.data + size))
+        return fail(error, STATUS_FILE, "is damaged (a PNG chunk fails its CRC)");
+    return true;
+}
+
+// The chunk is a name, a zero, the method, and the compressed profile. One that will not inflate
+// is kept as it is, to be reported as unusable.
+static bool read_profile(Bytes chunk, Picture *picture, Error *error)
+{
+    size_t start = FFMIN(strnlen((const char *)chunk.data, chunk.size) + 2, chunk.size), size;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    uint8_t *profile = malloc(MAX_PROFILE_SIZE);
+    bool ok = (inflater && profile) || fail_for_memory(error);
+    if (ok && libdeflate_zlib_decompress(inflater, chunk.data + start, chunk.size - start, profile,
+                                         MAX_PROFILE_SIZE, &size) == LIBDEFLATE_SUCCESS)
+        chunk = (Bytes){profile, size};
+    ok = ok && picture_append_profile(picture, chunk.data, chunk.size, error);
+    free(profile);
+    libdeflate_free_decompressor(inflater);
+    return ok;
+}
+
+static enum AVPixelFormat choose_format(const uint8_t *header, bool has_alpha)
+{
+    bool deep = header[8] == 16;
+    if (header[9] & COLOUR_IS_NOT_GREY)
+        return deep ? AV_PIX_FMT_RGBA64LE : has_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB0;
+    if (has_alpha)
+        return deep ? AV_PIX_FMT_YA16LE : AV_PIX_FMT_YA8;
+    return deep ? AV_PIX_FMT_GRAY16LE : AV_PIX_FMT_GRAY8;
+}
+
+bool png_decode(Bytes file, bool has_alpha, Still *still, Error *error)
+{
+    Bytes rest = {file.data + SIGNATURE_SIZE, file.size - SIGNATURE_SIZE};
+    const uint8_t *header = NULL;
+    Chunk chunk;
+    do {
+        if (!take_chunk(&rest, &chunk, error))
+            return false;
+        if (is_type(chunk, "IHDR") && chunk.data.size == HEADER_SIZE)
+            header = chunk.data.data;
+        if (is_type(chunk, "eXIf"))
+            exif_read(chunk.data, still);
+        if (is_type(chunk, "iCCP") && !still->picture.profile &&
+            !read_profile(chunk.data, &still->picture, error))
+            return false;
+    } while (!is_type(chunk, "IEND"));
+    if (!header)
+        return fail(error, STATUS_FILE, "is damaged (a PNG with no header)");
+    still->is_stream =
+        rest.size > SIGNATURE_SIZE && memcmp(rest.data, PNG_SIGNATURE, SIGNATURE_SIZE) == 0;
+    return still->is_stream ||
+           stb_decode(file, choose_format(header, has_alpha), &still->picture, error);
+}

@@ -1,0 +1,389 @@
+// Opens the right kind of source, and picks from it the frames of the part that was asked for.
+#include "media/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/texture_memory.h"
+#include "media/av_util.h"
+#include "media/read/clip.h"
+#include "media/read/convert.h"
+#include "media/read/ffmpeg_log.h"
+#include "media/read/stb.h"
+
+#define DEFAULT_RATE ((Rational){30, 1})
+
+struct Reader {
+    Arena arena;
+    ReadOptions options;
+    const char *name;
+    Input input;
+    Clip *clip; // NULL for a still
+    MediaInfo info;
+    Converter converter;
+    Texture canvas;
+
+    Rational end; // of the part, or zero
+    bool retimes; // frames are given at a constant rate that is not the clip's own
+    int64_t first_tick;
+    ClipFrame current; // the clip's latest; it has no picture once that is in `texture`
+    Texture texture;
+    int64_t given;
+    Rational given_until;
+    bool ended;
+
+    PacketSink *sink;
+    void *sink_context;
+    bool sink_failed;
+};
+
+void media_start(void)
+{
+    ffmpeg_log_start();
+    stb_start();
+}
+
+static bool is_before(Rational a, Rational b)
+{
+    return rational_compare(a, b) < 0;
+}
+
+static Rational earlier(Rational a, Rational b)
+{
+    return is_before(a, b) ? a : b;
+}
+
+static Rational frames_to_seconds(int64_t frames, Rational rate)
+{
+    return rational_divide((Rational){frames, 1}, rate);
+}
+
+static Rational still_rate(const Reader *reader)
+{
+    return reader->options.rate.num ? reader->options.rate : DEFAULT_RATE;
+}
+
+// ---- Opening
+
+static bool convert(Reader *reader, Picture *picture, Error *error)
+{
+    reader->converter.size = reader->info.size;
+    bool ok = converter_run(&reader->converter, picture, &reader->texture, error);
+    picture_release(picture);
+    return ok;
+}
+
+static bool open_canvas(Reader *reader, Error *error)
+{
+    Size size = reader->options.canvas;
+    if (!texture_create(&reader->canvas, (TextureInfo){size, FORMAT_RGBA8, true}, error))
+        return false;
+    for (int y = 0; y < size.height; y++)
+        for (int x = 0; x < size.width; x++)
+            texture_row(&reader->canvas, y)[x] = 0xff000000;
+    reader->texture = reader->canvas;
+    reader->info = still_info(&(Still){0}, size);
+    return true;
+}
+
+// For formats of clips, such as AVIF, that may hold just one picture.
+static bool take_only_frame(Reader *reader, Error *error)
+{
+    Clip *clip = reader->clip;
+    bool ok = clip->next(clip, &reader->current, error) == READ_FRAME &&
+              convert(reader, &reader->current.picture, error);
+    clip->close(clip);
+    reader->clip = NULL;
+    return ok;
+}
+
+static bool open_still(Reader *reader, const Content *content, bool *is_stream, Error *error)
+{
+    Still still;
+    bool ok = still_decode(&reader->input, content, reader->options.layer, &still, error);
+    *is_stream = still.is_stream;
+    if (ok && !still.is_stream) {
+        if (still.has_more_pages)
+            log_note("%s: only the first of its pages is read", reader->name);
+        reader->info = still_info(&still, picture_stored_size(&still.picture));
+        ok = convert(reader, &still.picture, error);
+    }
+    picture_release(&still.picture);
+    return ok;
+}
+
+static bool open_file(Reader *reader, Rational from, Error *error)
+{
+    Input *input = &reader->input;
+    Content content;
+    if (!input_open(input, reader->options.path, error) || !sniff(input, &content, error) ||
+        !content_check_layer(&content, reader->options.layer, error))
+        return false;
+    if (content.type == CONTENT_ANIMATED_WEBP) {
+        reader->clip = webp_open_animation(input, error);
+        return reader->clip;
+    }
+    bool is_video = content.type == CONTENT_CONTAINER || content.type == CONTENT_ANIMATION;
+    if (!is_video && !open_still(reader, &content, &is_video, error))
+        return false;
+    if (!is_video)
+        return true;
+    if (content.type == CONTENT_CONTAINER && content.kind == MEDIA_STILL)
+        from = RATIONAL_ZERO;
+    reader->clip = video_open(input, &content, from, reader->options.compute.threads, error);
+    return reader->clip;
+}
+
+static bool open_source(Reader *reader, Error *error)
+{
+    const ReadOptions *options = &reader->options;
+    if (!options->path)
+        return open_canvas(reader, error);
+    Rational from = options->start;
+    if (options->rate.num) {
+        Rational ticks = rational_multiply(options->start, options->rate);
+        reader->first_tick =
+            options->from_frame_showing ? rational_floor(ticks) : rational_ceil(ticks);
+        from = frames_to_seconds(reader->first_tick, options->rate);
+    }
+    if (sequence_is_named(options->path)) {
+        reader->clip = sequence_open(options, from, still_rate(reader), error);
+        if (!reader->clip)
+            return false;
+    } else if (!open_file(reader, from, error)) {
+        return false;
+    }
+    if (!reader->clip)
+        return true;
+    reader->info = reader->clip->info;
+    return reader->info.kind == MEDIA_CLIP || take_only_frame(reader, error);
+}
+
+static void describe_still(Reader *reader)
+{
+    ReadOptions *options = &reader->options;
+    MediaInfo *info = &reader->info;
+    input_close(&reader->input);
+    info->may_have_alpha = !reader->texture.opaque;
+    info->plays = -1;
+    info->rate = still_rate(reader);
+    info->start = options->start;
+    info->time_base = common_step(frames_to_seconds(1, info->rate), options->start);
+    int64_t count = options->max_frames     ? options->max_frames
+                    : options->duration.num ? INT64_MAX
+                                            : 1;
+    if (options->duration.num)
+        count = FFMIN(count, rational_ceil(rational_multiply(options->duration, info->rate)));
+    options->max_frames = count;
+    info->duration = frames_to_seconds(count, info->rate);
+}
+
+static void describe_part(Reader *reader)
+{
+    const ReadOptions *options = &reader->options;
+    MediaInfo *info = &reader->info;
+    if (options->duration.num)
+        reader->end = rational_add(options->start, options->duration);
+    reader->retimes = options->rate.num && !reader->clip->numbered;
+    if (reader->retimes) {
+        info->rate = options->rate;
+        info->time_base = frames_to_seconds(1, options->rate);
+    }
+    // No frame can begin between the start and the next step of the clock.
+    Rational steps = {rational_ceil(rational_divide(options->start, info->time_base)), 1};
+    info->start = rational_multiply(steps, info->time_base);
+
+    Rational limits[] = {info->duration.num ? rational_subtract(info->duration, info->start)
+                                            : RATIONAL_ZERO,
+                         options->duration, frames_to_seconds(options->max_frames, info->rate)};
+    info->duration = RATIONAL_ZERO;
+    for (size_t i = 0; i < FF_ARRAY_ELEMS(limits); i++)
+        if (limits[i].num > 0)
+            info->duration = info->duration.num ? earlier(info->duration, limits[i]) : limits[i];
+    if (reader->clip->tracks) {
+        reader->clip->tracks->limit = reader->end;
+        reader->clip->tracks->max_frames = options->max_frames;
+    }
+}
+
+static Rational zero_if_unset(Rational value)
+{
+    return value.num ? rational(value.num, value.den) : RATIONAL_ZERO;
+}
+
+Reader *reader_open(const ReadOptions *options, Error *error)
+{
+    Reader *reader = allocate(1, sizeof *reader);
+    ReadOptions *own = &reader->options;
+    *own = *options;
+    own->path = options->path ? arena_format(&reader->arena, "%s", options->path) : NULL;
+    own->layer = options->layer ? arena_format(&reader->arena, "%s", options->layer) : NULL;
+    own->start = zero_if_unset(options->start);
+    own->duration = zero_if_unset(options->duration);
+    own->rate = zero_if_unset(options->rate);
+    reader->name = !own->path               ? "the canvas"
+                   : strcmp(own->path, "-") ? own->path
+                                            : "standard input";
+    reader->input.descriptor = -1;
+    reader->end = RATIONAL_ZERO;
+    reader->converter = (Converter){
+        .name = reader->name, .keep_precision = own->keep_precision, .compute = own->compute};
+    if (!open_source(reader, error)) {
+        error_prefix(error, "%s", reader->name);
+        reader_close(reader);
+        return NULL;
+    }
+    if (reader->clip)
+        describe_part(reader);
+    else
+        describe_still(reader);
+    return reader;
+}
+
+void reader_close(Reader *reader)
+{
+    if (!reader)
+        return;
+    picture_release(&reader->current.picture);
+    if (reader->clip)
+        reader->clip->close(reader->clip);
+    input_close(&reader->input);
+    converter_release(&reader->converter);
+    texture_destroy(&reader->canvas);
+    arena_release(&reader->arena);
+    free(reader);
+}
+
+const MediaInfo *reader_info(const Reader *reader)
+{
+    return &reader->info;
+}
+
+// ---- Other tracks
+
+const SideTracks *reader_side_tracks(const Reader *reader)
+{
+    return reader->clip ? reader->clip->tracks : NULL;
+}
+
+static bool pass_to_sink(void *context, AVPacket *packet, Error *error)
+{
+    Reader *reader = context;
+    reader->sink_failed = !reader->sink(reader->sink_context, packet, error);
+    return !reader->sink_failed;
+}
+
+void reader_set_packet_sink(Reader *reader, PacketSink *sink, void *context)
+{
+    reader->sink = sink;
+    reader->sink_context = context;
+    if (reader_side_tracks(reader))
+        reader->clip->set_sink(reader->clip, sink ? pass_to_sink : NULL, reader);
+}
+
+// ---- Reading
+
+static Rational current_end(const Reader *reader)
+{
+    return rational_add(reader->current.time, reader->current.duration);
+}
+
+static bool is_past_end(const Reader *reader, Rational time)
+{
+    return reader->end.num && !is_before(time, reader->end);
+}
+
+static ReadResult advance(Reader *reader, Error *error)
+{
+    picture_release(&reader->current.picture);
+    return reader->clip->next(reader->clip, &reader->current, error);
+}
+
+static ReadResult pick_own_frame(Reader *reader, Frame *frame, Error *error)
+{
+    const ClipFrame *current = &reader->current;
+    Rational start = reader->options.start;
+    if (reader->given && is_past_end(reader, current_end(reader)))
+        return READ_END;
+    do {
+        ReadResult result = advance(reader, error);
+        if (result != READ_FRAME)
+            return result;
+    } while (reader->options.from_frame_showing ? !is_before(start, current_end(reader))
+                                                : is_before(current->time, start));
+    frame->time = current->time;
+    frame->duration = current->duration;
+    return is_past_end(reader, current->time) ? READ_END : READ_FRAME;
+}
+
+// Each tick of the new rate takes the frame that is showing then.
+static ReadResult pick_frame_at_tick(Reader *reader, Frame *frame, Error *error)
+{
+    frame->time = frames_to_seconds(reader->first_tick + reader->given, reader->info.rate);
+    frame->duration = reader->info.time_base;
+    if (is_past_end(reader, frame->time))
+        return READ_END;
+    // Matroska rounds times to milliseconds, which must not make a frame late for its own tick.
+    Rational slack =
+        earlier((Rational){1, 1000}, rational_divide(frame->duration, (Rational){2, 1}));
+    Rational moment = rational_add(frame->time, slack);
+    while (!reader->current.duration.num || !is_before(moment, current_end(reader))) {
+        ReadResult result = advance(reader, error);
+        if (result != READ_FRAME)
+            return result;
+    }
+    return READ_FRAME;
+}
+
+static ReadResult pick_frame(Reader *reader, Frame *frame, Error *error)
+{
+    if (reader->options.max_frames && reader->given == reader->options.max_frames)
+        return READ_END;
+    if (reader->clip)
+        return (reader->retimes ? pick_frame_at_tick : pick_own_frame)(reader, frame, error);
+    Rational rate = reader->info.rate;
+    frame->time = rational_add(reader->options.start, frames_to_seconds(reader->given, rate));
+    frame->duration = frames_to_seconds(1, rate);
+    return READ_FRAME;
+}
+
+static bool finish(Reader *reader, Error *error)
+{
+    reader->ended = true;
+    if (reader->given > 0) {
+        Rational until = reader->given_until;
+        if (reader->given != reader->options.max_frames && is_before(until, reader->end))
+            until = reader->end;
+        return !reader_side_tracks(reader) || reader->clip->finish(reader->clip, until, error);
+    }
+    Rational length = reader->clip->info.duration;
+    if (length.num && !is_before(reader->options.start, length))
+        return fail(error, STATUS_FILE, "has no frame at %g s, as it is only %g s long",
+                    rational_to_double(reader->options.start), rational_to_double(length));
+    return fail(error, STATUS_FILE, "has no frame in the part from %g s; check -ss and -t",
+                rational_to_double(reader->options.start));
+}
+
+ReadResult reader_read(Reader *reader, Frame *frame, Error *error)
+{
+    if (reader->ended)
+        return READ_END;
+    Frame next;
+    ReadResult result = pick_frame(reader, &next, error);
+    Picture *fresh = &reader->current.picture;
+    if ((result == READ_FRAME && fresh->frame && !convert(reader, fresh, error)) ||
+        (result == READ_END && !finish(reader, error)))
+        result = READ_FAILED;
+    if (result == READ_FAILED && !reader->sink_failed)
+        error_prefix(error, "%s", reader->name);
+    if (result != READ_FRAME)
+        return result;
+    reader->given++;
+    reader->given_until = rational_add(next.time, next.duration);
+    next.picture = reader->texture;
+    next.number = reader->clip && reader->clip->numbered ? reader->current.number : reader->given;
+    *frame = next;
+    return READ_FRAME;
+}

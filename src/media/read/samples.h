@@ -1,0 +1,35 @@
+// What the samples of one of FFmpeg's frames are, and reading them.
+#pragma once
+
+#include <libswscale/swscale.h>
+
+#include "kernel/picture_rows.h"
+#include "kernel/yuv_decode.h"
+#include "media/read/picture.h"
+
+typedef enum {
+    SAMPLES_YUV,      // for our kernel; grey too
+    SAMPLES_RGBA8,    // already as a texture holds them, except that alpha may be filler
+    SAMPLES_DEEP_RGB, // more than 8 bits, or floats
+    SAMPLES_OTHER,    // for swscale
+} SampleLayout;
+
+typedef struct {
+    const AVFrame *frame;
+    SampleLayout layout;
+    bool deep, grey, has_alpha;
+    Encoding encoding;
+    YuvPicture yuv;
+} Samples;
+
+// Refuses a colour matrix that it would get wrong.
+bool samples_describe(Samples *samples, const Picture *picture, Error *error);
+
+bool frame_is_hdr(const AVFrame *frame);
+
+// SAMPLES_DEEP_RGB goes to RGBA floats, SAMPLES_RGBA8 to RGBA8, and SAMPLES_YUV to either.
+void samples_read_row(const Samples *samples, Isa isa, int y, const Texture *target, int target_y);
+
+// The whole frame, to RGBA8. `scaler` is kept for the next call, and starts as NULL.
+bool samples_read_with_swscale(const Samples *samples, struct SwsContext **scaler,
+                               const Texture *target, Error *error);

@@ -1,0 +1,119 @@
+#include "media/read/stb.h"
+
+#include <libavutil/mem.h>
+#include <libavutil/pixdesc.h>
+
+#include "base/texture_memory.h"
+#include "media/read/ffmpeg_log.h"
+
+// The analyser would otherwise report on stb's own code.
+#ifndef __clang_analyzer__
+#define STB_IMAGE_IMPLEMENTATION
+#endif
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_ONLY_HDR
+#define STBI_NO_STDIO
+#define STBI_FAILURE_USERMSG
+#define STBI_MALLOC(size) av_realloc(NULL, size)
+#define STBI_REALLOC av_realloc
+#define STBI_FREE av_free
+#include <stb_image.h>
+
+typedef struct {
+    Bytes left;
+    bool overran;
+} Feed;
+
+void stb_start(void)
+{
+    // Xcode's PNGs are BGR, and premultiplied.
+    stbi_convert_iphone_png_to_rgb(true);
+    stbi_set_unpremultiply_on_load(true);
+}
+
+static bool fail_as_stb_did(Error *error)
+{
+    const char *reason = stbi_failure_reason();
+    if (reason && strcmp(reason, "Out of memory") == 0)
+        return fail_for_memory(error);
+    return fail(error, STATUS_FILE, "is damaged (%s)", reason ? reason : "bad data");
+}
+
+bool stb_decode(Bytes file, enum AVPixelFormat format, Picture *picture, Error *error)
+{
+    const AVComponentDescriptor *first = av_pix_fmt_desc_get(format)->comp;
+    bool deep = first->depth > 8;
+    int channels = first->step / (deep ? 2 : 1), length = (int)file.size, stored;
+    Size size;
+    void *pixels = deep ? (void *)stbi_load_16_from_memory(file.data, length, &size.width,
+                                                           &size.height, &stored, channels)
+                        : stbi_load_from_memory(file.data, length, &size.width, &size.height,
+                                                &stored, channels);
+    if (!pixels)
+        return fail_as_stb_did(error);
+    return picture_adopt_pixels(picture, pixels, format, size, error);
+}
+
+// Past the end stb makes up zeros, on which its run-length decoder never stops. This gives bytes
+// that stop it, and notes that it had to.
+static int feed_bytes(void *context, char *bytes, int count)
+{
+    Feed *feed = context;
+    if (feed->left.size == 0) {
+        feed->overran = true;
+        memset(bytes, '\n', count);
+        return count;
+    }
+    count = (int)FFMIN((size_t)count, feed->left.size);
+    memcpy(bytes, feed->left.data, count);
+    feed->left = (Bytes){feed->left.data + count, feed->left.size - count};
+    return count;
+}
+
+static int feed_has_ended(void *context)
+{
+    const Feed *feed = context;
+    return feed->overran;
+}
+
+// FFmpeg has no packed format for three floats, so they become planes.
+static bool split_floats(const float *pixels, Size size, Picture *picture, Error *error)
+{
+    AVFrame *frame = picture->frame = av_frame_alloc();
+    if (!frame)
+        return fail_for_memory(error);
+    frame->format = AV_PIX_FMT_GBRPF32;
+    frame->width = size.width;
+    frame->height = size.height;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        return fail_for_memory(error);
+    for (int channel = 0; channel < 3; channel++) {
+        int plane = av_pix_fmt_desc_get(frame->format)->comp[channel].plane;
+        for (ptrdiff_t y = 0; y < size.height; y++) {
+            float *row = (float *)(frame->data[plane] + y * frame->linesize[plane]);
+            for (int x = 0; x < size.width; x++)
+                row[x] = pixels[3 * (y * size.width + x) + channel];
+        }
+    }
+    return true;
+}
+
+bool stb_decode_radiance(Bytes file, Picture *picture, Error *error)
+{
+    Size size;
+    int channels;
+    if (!stbi_info_from_memory(file.data, (int)file.size, &size.width, &size.height, &channels))
+        return fail_as_stb_did(error);
+    if (!texture_check_size(size.width, size.height, STATUS_FILE, error))
+        return false;
+    Feed feed = {file, false};
+    stbi_io_callbacks callbacks = {.read = feed_bytes, .eof = feed_has_ended};
+    float *pixels =
+        stbi_loadf_from_callbacks(&callbacks, &feed, &size.width, &size.height, &channels, 3);
+    bool ok = feed.overran ? fail_as_cut_off(error)
+              : pixels     ? split_floats(pixels, size, picture, error)
+                           : fail_as_stb_did(error);
+    stbi_image_free(pixels);
+    return ok;
+}

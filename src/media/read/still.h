@@ -1,0 +1,48 @@
+// Decoding a file that holds one picture.
+#pragma once
+
+#include "media/read/picture.h"
+#include "media/read/sniff.h"
+
+#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} Bytes;
+
+typedef struct {
+    Picture picture;
+    char capture_date[CAPTURE_DATE_SIZE];
+    bool has_more_pages;
+    // The file is many whole pictures end to end, and so a clip. Nothing has been decoded.
+    bool is_stream;
+} Still;
+
+// `layer` is of an EXR, or NULL. The caller releases the picture, also after a failure.
+bool still_decode(const Input *input, const Content *content, const char *layer, Still *still,
+                  Error *error);
+
+// All but its timing and whether it has alpha.
+MediaInfo still_info(const Still *still, Size stored);
+
+// ---- Its parts, one to a file
+
+bool png_decode(Bytes file, bool has_alpha, Still *still, Error *error);
+bool jpeg_decode(AVBufferRef *file, Still *still, Error *error);
+bool webp_decode(Bytes file, Still *still, Error *error);
+bool still_decode_with_ffmpeg(AVBufferRef *file, enum AVCodecID codec, const char *layer,
+                              Picture *picture, Error *error);
+
+// Takes the orientation and the date from EXIF data, with or without its "Exif" heading.
+void exif_read(Bytes exif, Still *still);
+
+// Takes what FFmpeg ignores from a TIFF's tags, and refuses what it would misread.
+bool tiff_read_tags(Bytes file, Still *still, Error *error);
+
+// Checks that an EXR has the layer. One lone channel, such as a depth pass's Z, is renamed in the
+// header to Y, which FFmpeg reads as grey.
+bool exr_prepare(uint8_t *file, size_t size, const char *layer, Error *error);
+
+// From EXIF's "2024:05:17 14:03:09" and a zone such as "+02:00". Either may be empty.
+void still_set_date(Still *still, Bytes date, Bytes zone);

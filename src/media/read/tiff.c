@@ -1,0 +1,84 @@
+// A TIFF's tags. libexif reads only the first 64 KiB, and they often follow the pixels.
+#include <libavutil/intreadwrite.h>
+
+#include "media/read/still.h"
+
+enum {
+    TAG_SUBFILE_TYPE = 254,
+    TAG_ORIENTATION = 274,
+    TAG_EXTRA_SAMPLES = 338,
+    TAG_SAMPLE_FORMAT = 339,
+    TAG_EXIF_DIRECTORY = 34665,
+    TAG_DATE_TIME_ORIGINAL = 36867,
+    TAG_OFFSET_TIME_ORIGINAL = 36881,
+};
+
+enum { TYPE_SHORT = 3, ENTRY_SIZE = 12 };
+enum { SUBFILE_THUMBNAIL = 1, EXTRA_PREMULTIPLIED_ALPHA = 1, SAMPLE_SIGNED = 2, SAMPLE_FLOAT = 3 };
+
+// Zero if it lies outside the file.
+static uint32_t read_number(Bytes file, size_t offset, int size)
+{
+    if (offset + size > file.size)
+        return 0;
+    const uint8_t *at = file.data + offset;
+    if (file.data[0] == 'M')
+        return size == 2 ? AV_RB16(at) : AV_RB32(at);
+    return size == 2 ? AV_RL16(at) : AV_RL32(at);
+}
+
+static size_t entries_end(Bytes file, size_t directory)
+{
+    return directory + 2 + (size_t)ENTRY_SIZE * read_number(file, directory, 2);
+}
+
+// An entry is a tag, a type, a count, and four bytes that hold the values or point to them.
+// Past the end of the file if there is no such entry.
+static size_t find_entry(Bytes file, size_t directory, uint32_t tag)
+{
+    size_t end = directory ? entries_end(file, directory) : 0;
+    for (size_t entry = directory + 2; entry < end; entry += ENTRY_SIZE)
+        if (read_number(file, entry, 2) == tag)
+            return entry;
+    return file.size;
+}
+
+// The first of its values, or zero.
+static uint32_t tag_number(Bytes file, size_t directory, uint32_t tag)
+{
+    size_t entry = find_entry(file, directory, tag);
+    int size = read_number(file, entry + 2, 2) == TYPE_SHORT ? 2 : 4;
+    bool held = (uint64_t)read_number(file, entry + 4, 4) * size <= 4;
+    return read_number(file, held ? entry + 8 : read_number(file, entry + 8, 4), size);
+}
+
+static Bytes tag_long_text(Bytes file, size_t directory, uint32_t tag)
+{
+    size_t entry = find_entry(file, directory, tag);
+    size_t size = read_number(file, entry + 4, 4), offset = read_number(file, entry + 8, 4);
+    return size > 4 && offset + size <= file.size ? (Bytes){file.data + offset, size} : (Bytes){0};
+}
+
+bool tiff_read_tags(Bytes file, Still *still, Error *error)
+{
+    size_t first = read_number(file, 4, 4);
+    uint32_t samples = tag_number(file, first, TAG_SAMPLE_FORMAT);
+    if (samples == SAMPLE_SIGNED || samples == SAMPLE_FLOAT)
+        return fail(error, STATUS_FILE,
+                    "a TIFF of float or signed samples cannot be read; save it as EXR, or with "
+                    "16-bit integers");
+    if (tag_number(file, first, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
+        return fail(error, STATUS_FILE,
+                    "camera raw files cannot be read; export it as TIFF, PNG or JPEG first");
+    still->picture.orientation =
+        orientation_from_exif((int)tag_number(file, first, TAG_ORIENTATION));
+    still->picture.premultiplied =
+        tag_number(file, first, TAG_EXTRA_SAMPLES) == EXTRA_PREMULTIPLIED_ALPHA;
+    size_t exif = tag_number(file, first, TAG_EXIF_DIRECTORY);
+    still_set_date(still, tag_long_text(file, exif, TAG_DATE_TIME_ORIGINAL),
+                   tag_long_text(file, exif, TAG_OFFSET_TIME_ORIGINAL));
+    size_t second = read_number(file, entries_end(file, first), 4);
+    still->has_more_pages =
+        second && !(tag_number(file, second, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL);
+    return true;
+}

@@ -1,0 +1,48 @@
+// A container's video as a run of whole frames with rising timestamps, from any point.
+#pragma once
+
+#include "media/read/deinterlace.h"
+#include "media/read/demuxer.h"
+#include "media/read/side_packets.h"
+
+// Where to take up reading, in the video stream's own timestamps.
+typedef struct {
+    int64_t seek_to;  // AV_NOPTS_VALUE reads from the start of the file
+    int64_t keyframe; // video before this is not decoded; AV_NOPTS_VALUE decodes all
+} EntryPoint;
+
+#define FILE_START ((EntryPoint){AV_NOPTS_VALUE, AV_NOPTS_VALUE})
+
+// Set the first three fields and zero the rest.
+typedef struct {
+    const Input *input;
+    int threads;
+    Rational tick; // of an animation's delays; zero for a video
+
+    Demuxer demuxer;
+    Decoder decoder;
+    Deinterlacer deinterlacer;
+    SidePackets side;
+    AVPacket *packet;
+    AVRational time_base; // of the frames' timestamps
+    int64_t origin;       // the stream's timestamp that is zero for the frames
+    bool counts_time;     // timestamps are the sum of durations, not the stream's own
+    EntryPoint entry;
+    bool entered, input_ended;
+    int64_t last_timestamp, last_duration; // of the frame decoded last
+    AVFrame *ahead;                        // the next frame; NULL before a peek, and at the end
+} Track;
+
+// A track must be closed even if it fails to open, and must not move while open.
+bool track_open(Track *track, Error *error);
+void track_close(Track *track);
+
+// Sees that `ahead` is the next frame.
+bool track_peek(Track *track, Error *error);
+
+// Call once, between the first peek and the first frame that is taken. Moves on to some frame no
+// later than `time`, where that saves decoding. The container may be replaced by another.
+bool track_enter(Track *track, Rational time, Error *error);
+
+// Reads on, without decoding, until the other streams have passed `time`.
+bool track_pass_on_side_packets(Track *track, Rational time, Error *error);

@@ -1,0 +1,217 @@
+// A container as a clip: videos, GIF and APNG.
+#include <libavutil/avstring.h>
+#include <libavutil/mastering_display_metadata.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "media/av_util.h"
+#include "media/ffmpeg_compat.h"
+#include "media/read/clip.h"
+#include "media/read/samples.h"
+#include "media/read/track.h"
+
+enum { MATRIX_SIZE = 9 * sizeof(int32_t), HIGHEST_LIKELY_RATE = 240 };
+
+typedef struct {
+    Clip clip;
+    Track track;
+    SideTracks tracks;
+    // From the file's first frame, so that any part looks as it does in the whole.
+    Picture look;
+} Video;
+
+// What the first frame carries, or else the stream. NULL if neither does.
+static const void *side_data(const Track *track, enum AVFrameSideDataType in_frame,
+                             enum AVPacketSideDataType in_stream, size_t size)
+{
+    const AVFrameSideData *own = av_frame_get_side_data(track->ahead, in_frame);
+    return own && own->size >= size ? own->data
+                                    : stream_side_data(track->demuxer.video, in_stream, size);
+}
+
+// Zero if it does not say.
+static float peak_nits(const Track *track)
+{
+    const AVContentLightMetadata *content = side_data(
+        track, AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL, sizeof *content);
+    if (content && content->MaxCLL)
+        return (float)content->MaxCLL;
+    const AVMasteringDisplayMetadata *display =
+        side_data(track, AV_FRAME_DATA_MASTERING_DISPLAY_METADATA,
+                  AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
+    return display && display->has_luminance
+               ? (float)rational_to_double(rational_from_av(display->max_luminance))
+               : 0;
+}
+
+static bool take_look(Video *video, Error *error)
+{
+    const Track *track = &video->track;
+    video->look.orientation = orientation_from_matrix(
+        side_data(track, AV_FRAME_DATA_DISPLAYMATRIX, AV_PKT_DATA_DISPLAYMATRIX, MATRIX_SIZE));
+    video->look.peak_nits = peak_nits(track);
+    const AVFrameSideData *profile =
+        av_frame_get_side_data(track->ahead, AV_FRAME_DATA_ICC_PROFILE);
+    return !profile || picture_append_profile(&video->look, profile->data, profile->size, error);
+}
+
+static Rational nominal_rate(const Track *track)
+{
+    AVStream *stream = track->demuxer.video;
+    Rational rate = rational_from_av(av_guess_frame_rate(track->demuxer.container, stream, NULL));
+    Rational mean = rational_from_av(stream->avg_frame_rate);
+    // For uneven timestamps, FFmpeg's guess may be the rate of the clock itself.
+    if (mean.num > 0 && (rate.num <= 0 || rational_ceil(rate) > HIGHEST_LIKELY_RATE))
+        return mean;
+    return rate.num > 0 ? rate
+                        : rational_from_av(av_inv_q(av_mul_q(
+                              track->time_base, (AVRational){(int)track->last_duration, 1})));
+}
+
+static Rational pixel_aspect(const Video *video)
+{
+    const Track *track = &video->track;
+    AVRational aspect =
+        av_guess_sample_aspect_ratio(track->demuxer.container, track->demuxer.video, track->ahead);
+    if (aspect.num <= 0)
+        return (Rational){1, 1};
+    return rational_from_av(video->look.orientation.transpose ? av_inv_q(aspect) : aspect);
+}
+
+static Rational length(const Track *track)
+{
+    int64_t end = demuxer_video_end(&track->demuxer), whole = track->demuxer.container->duration;
+    if (end != AV_NOPTS_VALUE && end > track->origin)
+        return ticks_to_seconds(av_sat_sub64(end, track->origin), track->time_base);
+    return whole > 0 ? rational(whole, AV_TIME_BASE) : RATIONAL_ZERO;
+}
+
+static void describe(Video *video, const Content *content)
+{
+    const Track *track = &video->track;
+    Picture first = {.frame = track->ahead};
+    MediaInfo *info = &video->clip.info;
+    *info = (MediaInfo){
+        .kind = content->type == CONTENT_CONTAINER ? content->kind : MEDIA_CLIP,
+        .size = orientation_upright_size(video->look.orientation, picture_stored_size(&first)),
+        .may_have_alpha = picture_may_have_alpha(&first),
+        .pixel_aspect = pixel_aspect(video),
+        .rate = nominal_rate(track),
+        .time_base = rational_from_av(track->time_base),
+        .start = RATIONAL_ZERO,
+        .duration = length(track),
+        .plays = -1};
+    if (content->type == CONTENT_ANIMATION) {
+        animation_describe(&content->animation, info);
+    } else if (!frame_is_hdr(first.frame) && !video->look.profile) {
+        if (first.frame->color_primaries != AVCOL_PRI_UNSPECIFIED)
+            info->color_primaries = first.frame->color_primaries;
+        if (first.frame->color_trc != AVCOL_TRC_UNSPECIFIED)
+            info->color_transfer = first.frame->color_trc;
+    }
+    const AVDictionaryEntry *date =
+        av_dict_get(track->demuxer.container->metadata, "creation_time", NULL, 0);
+    if (date)
+        av_strlcpy(info->capture_date, date->value, CAPTURE_DATE_SIZE);
+}
+
+// Matroska keeps no duration with a frame, and with B-frames MP4 keeps another frame's.
+static int64_t last_frame_duration(const Track *track, int64_t timestamp)
+{
+    int64_t end = demuxer_video_end(&track->demuxer);
+    if (end == AV_NOPTS_VALUE)
+        return track->last_duration;
+    int64_t stated = av_sat_sub64(av_sat_sub64(end, track->origin), timestamp);
+    int64_t rounding = av_rescale_q(1, (AVRational){1, 1000}, track->time_base);
+    return stated > 0 && llabs(stated - track->last_duration) > rounding ? stated
+                                                                         : track->last_duration;
+}
+
+static bool start_side_packets(Track *track, Error *error)
+{
+    if (track->side.flowing)
+        return true;
+    for (int i = 0; i < track->demuxer.stream_count && !track->side.sink; i++)
+        if (i != track->demuxer.video->index)
+            track->demuxer.container->streams[i]->discard = AVDISCARD_ALL;
+    return side_packets_start(&track->side, error);
+}
+
+static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
+{
+    Video *video = (Video *)clip;
+    Track *track = &video->track;
+    if (!start_side_packets(track, error) || !track_peek(track, error))
+        return READ_FAILED;
+    if (!track->ahead)
+        return READ_END;
+    int64_t timestamp = track->ahead->pts;
+    frame->picture = (Picture){.frame = track->ahead,
+                               .orientation = video->look.orientation,
+                               .peak_nits = video->look.peak_nits};
+    track->ahead = NULL;
+    if (!picture_share_profile(&frame->picture, video->look.profile, error) ||
+        !track_peek(track, error))
+        return READ_FAILED;
+    frame->time = ticks_to_seconds(timestamp, track->time_base);
+    frame->duration = ticks_to_seconds(track->ahead ? av_sat_sub64(track->ahead->pts, timestamp)
+                                                    : last_frame_duration(track, timestamp),
+                                       track->time_base);
+    return READ_FRAME;
+}
+
+static void set_sink(Clip *clip, PacketSink *sink, void *context)
+{
+    SidePackets *side = &((Video *)clip)->track.side;
+    side->sink = sink;
+    side->context = context;
+}
+
+static bool finish(Clip *clip, Rational until, Error *error)
+{
+    return track_pass_on_side_packets(&((Video *)clip)->track, until, error);
+}
+
+static void close_clip(Clip *clip)
+{
+    Video *video = (Video *)clip;
+    track_close(&video->track);
+    picture_release(&video->look);
+    free(video);
+}
+
+static bool start(Video *video, const Content *content, Rational from, Error *error)
+{
+    Track *track = &video->track;
+    if (!track_open(track, error) || !track_peek(track, error))
+        return false;
+    if (!track->ahead)
+        return fail(error, STATUS_FILE, "has no frame that can be decoded");
+    if (!take_look(video, error))
+        return false;
+    describe(video, content);
+    if (!track_enter(track, from, error))
+        return false;
+    video->tracks =
+        (SideTracks){.container = track->demuxer.container,
+                     .video_index = track->demuxer.video->index,
+                     .origin = ticks_to_seconds(track->origin, track->demuxer.video->time_base)};
+    if (content->type == CONTENT_CONTAINER && content->kind == MEDIA_CLIP)
+        video->clip.tracks = &video->tracks;
+    return true;
+}
+
+Clip *video_open(const Input *input, const Content *content, Rational from, int threads,
+                 Error *error)
+{
+    Video *video = allocate(1, sizeof *video);
+    video->clip =
+        (Clip){.next = next_frame, .close = close_clip, .set_sink = set_sink, .finish = finish};
+    video->track = (Track){.input = input, .threads = threads};
+    if (content->type == CONTENT_ANIMATION)
+        video->track.tick = content->animation.tick;
+    if (start(video, content, from, error))
+        return &video->clip;
+    close_clip(&video->clip);
+    return NULL;
+}
