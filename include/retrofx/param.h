@@ -49,6 +49,7 @@ typedef struct {
     float min, max;   // of a number, an integer or each part of a vector
     const char *const *choices;
     bool required; // there is no default
+    bool optional; // a texture's default counts only if there is one of that name; else it is zero
     bool constant; // sets the size of the result, so it may not vary with time
 } Param;
 

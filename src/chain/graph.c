@@ -70,6 +70,10 @@ static bool evaluate(const Builder *builder, Binding binding, const Node *node, 
 {
     if (!binding.argument.text)
         return true;
+    Link link;
+    if (param->optional && binding.is_default &&
+        !scope_find_texture(binding.scope, binding.argument.text, &link))
+        return true;
     bool good = binding_follow(&binding, param, builder->error) &&
                 binding_parse(&binding, param, value, builder->error) &&
                 (param->type != PARAM_TEXTURE || find_texture(builder, binding.scope, value)) &&
