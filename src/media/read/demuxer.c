@@ -2,6 +2,7 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
+#include <libavutil/opt.h>
 #include <libavutil/parseutils.h>
 #include <stdlib.h>
 
@@ -167,6 +168,9 @@ static bool ended_early(const Demuxer *demuxer)
     const Input *input = demuxer->input;
     if (is_format(demuxer, "yuv4mpegpipe"))
         return demuxer->packet_end > 0 && avio_tell(demuxer->bytes) > demuxer->packet_end;
+    int64_t unit;
+    if (av_opt_get_int(demuxer->container, "ts_packetsize", AV_OPT_SEARCH_CHILDREN, &unit) >= 0)
+        return unit > 0 && (avio_tell(demuxer->bytes) - demuxer->packet_start) % unit != 0;
     if (input->seekable && is_format(demuxer, "avi")) {
         int64_t size = AV_RL32(input->head + 4); // all ones if it was written to a pipe
         return size != UINT32_MAX && size + 8 > input->size;
@@ -181,10 +185,12 @@ static bool check_read(Demuxer *demuxer, int code, const AVPacket *packet, Error
                     ffmpeg_error_text(demuxer->bytes->error));
     if (code < 0 && code != AVERROR_EOF)
         return fail_as_damaged(error, &demuxer->complaint, code);
+    if (code == AVERROR_EOF && ended_early(demuxer))
+        return fail_as_cut_off(error);
     // A join in a broadcast looks like damage here. The decoder will know if it is.
     if (demuxer_is_broadcast(demuxer))
         return true;
-    if (code == AVERROR_EOF ? ended_early(demuxer) : packet->flags & AV_PKT_FLAG_CORRUPT)
+    if (code >= 0 && packet->flags & AV_PKT_FLAG_CORRUPT)
         return fail_as_cut_off(error);
     // Matroska, for one, only logs what it has had to skip.
     return !demuxer->complaint.text[0] || fail_as_damaged(error, &demuxer->complaint, code);
@@ -202,7 +208,10 @@ ReadResult demuxer_read(Demuxer *demuxer, AVPacket *packet, Error *error)
         if (code == AVERROR_EOF)
             return READ_END;
     } while (packet->stream_index >= demuxer->stream_count);
-    demuxer->packet_end = packet->pos + packet->size;
+    if (packet->pos >= 0) {
+        demuxer->packet_start = packet->pos;
+        demuxer->packet_end = packet->pos + packet->size;
+    }
     if (demuxer_is_broadcast(demuxer))
         mend_clock(demuxer, packet);
     return READ_FRAME;

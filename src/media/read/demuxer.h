@@ -13,8 +13,8 @@ typedef struct {
     AVFormatContext *container;
     AVStream *video;
     Complaint complaint;
-    int stream_count;   // when it was opened; a broadcast may add more, which are left out
-    int64_t packet_end; // the place in the file after the last packet
+    int stream_count; // when it was opened; a broadcast may add more, which are left out
+    int64_t packet_start, packet_end; // in the file, of the last packet with a known place
     // In microseconds, for mending jumps in a broadcast's clock.
     int64_t clock_shift, *expected_times;
 } Demuxer;

@@ -1,4 +1,4 @@
-// The layers of an EXR, from the list of channels in its header.
+// What FFmpeg leaves undone for an EXR: that it is whole, and which layers it has.
 #include <libavutil/intreadwrite.h>
 #include <string.h>
 
@@ -6,6 +6,7 @@
 #include "media/read/ffmpeg_log.h"
 #include "media/read/still.h"
 
+enum { FLAGS_OFFSET = 5, FLAG_TILED = 2, FLAG_MANY_PARTS = 16, SMALLEST_FILE = 64 };
 enum { FIRST_ATTRIBUTE = 8, CHANNEL_FIELDS_SIZE = 16, MAX_CHANNELS = 1024 };
 
 typedef struct {
@@ -24,17 +25,47 @@ static size_t skip_text(const uint8_t *file, size_t size, size_t at)
     return at >= size ? size + 1 : at + strnlen((const char *)file + at, size - at) + 1;
 }
 
-// Each attribute is a name, a type, a size and a value. Gives `size` if there is no list.
+// An attribute is a name, a type, a size and a value. These give the places of its value and of
+// what follows it.
+static size_t attribute_value(const uint8_t *file, size_t size, size_t at)
+{
+    return skip_text(file, size, skip_text(file, size, at)) + 4;
+}
+
+static size_t skip_attribute(const uint8_t *file, size_t size, size_t at)
+{
+    size_t value = attribute_value(file, size, at);
+    return value > size ? value : value + AV_RL32(file + value - 4);
+}
+
+// FFmpeg leaves a missing block black, and says nothing. The headers are followed by the offsets
+// of the blocks, and those by the blocks, each of which has its size after its coordinates.
+static bool has_every_block(const uint8_t *file, size_t size)
+{
+    bool many_parts = file[FLAGS_OFFSET] & FLAG_MANY_PARTS;
+    size_t at = FIRST_ATTRIBUTE;
+    do {
+        while (at < size && file[at])
+            at = skip_attribute(file, size, at);
+    } while (++at < size && many_parts && file[at]);
+    size_t framing = (many_parts ? 4 : 0) + (file[FLAGS_OFFSET] & FLAG_TILED ? 20 : 8);
+    size_t first_block = size;
+    for (at += many_parts; at + 8 <= first_block; at += 8) {
+        uint64_t block = AV_RL64(file + at);
+        if (block <= at || block > size - framing ||
+            AV_RL32(file + block + framing - 4) > size - framing - block)
+            return false;
+        first_block = FFMIN(first_block, block);
+    }
+    return first_block < size;
+}
+
+// Gives `size` if there is none.
 static size_t find_channel_list(const uint8_t *file, size_t size)
 {
-    for (size_t at = FIRST_ATTRIBUTE; at < size && file[at];) {
-        size_t value = skip_text(file, size, skip_text(file, size, at)) + 4;
-        if (value > size)
-            break;
+    for (size_t at = FIRST_ATTRIBUTE; at < size && file[at]; at = skip_attribute(file, size, at))
         if (strcmp((const char *)file + at, "channels") == 0)
-            return value;
-        at = value + AV_RL32(file + value - 4);
-    }
+            return attribute_value(file, size, at);
     return size;
 }
 
@@ -70,6 +101,8 @@ static bool fail_for_layer(Arena *arena, Channels channels, const char *layer, E
 
 bool exr_prepare(uint8_t *file, size_t size, const char *layer, Error *error)
 {
+    if (size < SMALLEST_FILE || !has_every_block(file, size))
+        return fail_as_cut_off(error);
     Arena arena = {0};
     Channels channels = list_channels(&arena, file, size);
     char *last_name = NULL;

@@ -32,6 +32,29 @@ bool picture_adopt_pixels(Picture *picture, void *pixels, enum AVPixelFormat for
     return true;
 }
 
+// FFmpeg has no packed format for three floats, so they become planes.
+bool picture_copy_floats(Picture *picture, const float *pixels, int channels, Size size,
+                         Error *error)
+{
+    AVFrame *frame = picture->frame = av_frame_alloc();
+    if (!frame)
+        return fail_for_memory(error);
+    frame->format = channels == 1 ? AV_PIX_FMT_GRAYF32 : AV_PIX_FMT_GBRPF32;
+    frame->width = size.width;
+    frame->height = size.height;
+    if (av_frame_get_buffer(frame, 0) < 0)
+        return fail_for_memory(error);
+    for (int channel = 0; channel < channels; channel++) {
+        int plane = av_pix_fmt_desc_get(frame->format)->comp[channel].plane;
+        for (ptrdiff_t y = 0; y < size.height; y++) {
+            float *row = (float *)(frame->data[plane] + y * frame->linesize[plane]);
+            for (int x = 0; x < size.width; x++)
+                row[x] = pixels[channels * (y * size.width + x) + channel];
+        }
+    }
+    return true;
+}
+
 bool picture_append_profile(Picture *picture, const uint8_t *bytes, size_t count, Error *error)
 {
     size_t had = picture->profile ? picture->profile->size : 0;

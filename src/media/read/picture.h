@@ -21,6 +21,10 @@ void picture_release(Picture *picture);
 bool picture_adopt_pixels(Picture *picture, void *pixels, enum AVPixelFormat format, Size size,
                           Error *error);
 
+// Gives it a copy of tightly packed grey or RGB floats.
+bool picture_copy_floats(Picture *picture, const float *pixels, int channels, Size size,
+                         Error *error);
+
 // Adds to the end of the profile.
 bool picture_append_profile(Picture *picture, const uint8_t *bytes, size_t count, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 #include <string.h>
 
@@ -86,6 +87,25 @@ static Content ask_ffmpeg(Input *input)
     return (Content){.type = CONTENT_CONTAINER, .kind = still ? MEDIA_STILL : MEDIA_CLIP};
 }
 
+// FFmpeg's own test misses PAM, and headers that are written on one line.
+static bool is_netpbm(const Input *input)
+{
+    const char *text = (const char *)input->head;
+    size_t spaces = strspn(text + 2, " \t\r\n");
+    char next = text[2 + spaces];
+    return text[0] == 'P' && text[1] && strchr("1234567Ff", text[1]) && spaces > 0 &&
+           (av_isdigit(next) || next == '#' || strncmp(text, "P7\nWIDTH", 8) == 0);
+}
+
+static Content netpbm_content(uint8_t letter)
+{
+    static const enum AVCodecID codecs[] = {AV_CODEC_ID_PBM, AV_CODEC_ID_PGM, AV_CODEC_ID_PPM};
+    if (!av_isdigit(letter))
+        return (Content){.type = CONTENT_PFM};
+    return (Content){.type = CONTENT_FFMPEG_STILL,
+                     .codec = letter == '7' ? AV_CODEC_ID_PAM : codecs[(letter - '1') % 3]};
+}
+
 static Content from_signature(Input *input)
 {
     if (input_has(input, 0, PNG_SIGNATURE))
@@ -96,6 +116,8 @@ static Content from_signature(Input *input)
         return (Content){.type = CONTENT_FFMPEG_STILL, .codec = AV_CODEC_ID_GIF};
     if (input_has(input, 0, "#?RADIANCE\n") || input_has(input, 0, "#?RGBE\n"))
         return (Content){.type = CONTENT_RADIANCE};
+    if (is_netpbm(input))
+        return netpbm_content(input->head[1]);
     if (!input_has(input, 0, "RIFF") || !input_has(input, 8, "WEBP"))
         return ask_ffmpeg(input);
     if (input_has(input, 12, "VP8X") && input->head[WEBP_FLAGS_OFFSET] & WEBP_ANIMATED)

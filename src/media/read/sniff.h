@@ -11,6 +11,7 @@ typedef enum {
     CONTENT_PNG,
     CONTENT_JPEG,
     CONTENT_WEBP,
+    CONTENT_PFM,
     CONTENT_RADIANCE,
     CONTENT_FFMPEG_STILL, // the whole file is one packet for `codec`
     CONTENT_ANIMATED_WEBP,

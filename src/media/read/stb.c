@@ -77,28 +77,6 @@ static int feed_has_ended(void *context)
     return feed->overran;
 }
 
-// FFmpeg has no packed format for three floats, so they become planes.
-static bool split_floats(const float *pixels, Size size, Picture *picture, Error *error)
-{
-    AVFrame *frame = picture->frame = av_frame_alloc();
-    if (!frame)
-        return fail_for_memory(error);
-    frame->format = AV_PIX_FMT_GBRPF32;
-    frame->width = size.width;
-    frame->height = size.height;
-    if (av_frame_get_buffer(frame, 0) < 0)
-        return fail_for_memory(error);
-    for (int channel = 0; channel < 3; channel++) {
-        int plane = av_pix_fmt_desc_get(frame->format)->comp[channel].plane;
-        for (ptrdiff_t y = 0; y < size.height; y++) {
-            float *row = (float *)(frame->data[plane] + y * frame->linesize[plane]);
-            for (int x = 0; x < size.width; x++)
-                row[x] = pixels[3 * (y * size.width + x) + channel];
-        }
-    }
-    return true;
-}
-
 bool stb_decode_radiance(Bytes file, Picture *picture, Error *error)
 {
     Size size;
@@ -112,7 +90,7 @@ bool stb_decode_radiance(Bytes file, Picture *picture, Error *error)
     float *pixels =
         stbi_loadf_from_callbacks(&callbacks, &feed, &size.width, &size.height, &channels, 3);
     bool ok = feed.overran ? fail_as_cut_off(error)
-              : pixels     ? split_floats(pixels, size, picture, error)
+              : pixels     ? picture_copy_floats(picture, pixels, 3, size, error)
                            : fail_as_stb_did(error);
     stbi_image_free(pixels);
     return ok;

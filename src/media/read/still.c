@@ -1,5 +1,6 @@
 #include "media/read/still.h"
 
+#include <libavutil/intreadwrite.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -93,10 +94,23 @@ static bool is_netpbm_stream(Bytes file, enum AVCodecID codec)
     return size > 0 && (size_t)size + 2 < file.size && memcmp(file.data + size, file.data, 2) == 0;
 }
 
+// For the formats whose decoders make up what is missing.
+static bool is_cut_off(Bytes file, enum AVCodecID codec)
+{
+    enum { QOI_END_SIZE = 8, SUN_HEADER_SIZE = 32, SUN_DATA_SIZE = 16, SUN_PALETTE_SIZE = 28 };
+    if (codec == AV_CODEC_ID_QOI)
+        return file.size < QOI_END_SIZE || AV_RB64(file.data + file.size - QOI_END_SIZE) != 1;
+    return codec == AV_CODEC_ID_SUNRAST && file.size < (size_t)SUN_HEADER_SIZE +
+                                                           AV_RB32(file.data + SUN_DATA_SIZE) +
+                                                           AV_RB32(file.data + SUN_PALETTE_SIZE);
+}
+
 static bool decode_other(AVBufferRef *file, enum AVCodecID codec, const char *layer, Still *still,
                          Error *error)
 {
     Bytes bytes = {file->data, file->size};
+    if (is_cut_off(bytes, codec))
+        return fail_as_cut_off(error);
     if (codec == AV_CODEC_ID_TIFF && !tiff_read_tags(bytes, still, error))
         return false;
     if (codec == AV_CODEC_ID_EXR) {
@@ -119,6 +133,8 @@ static bool decode(AVBufferRef *file, const Content *content, const char *layer,
         return jpeg_decode(file, still, error);
     case CONTENT_WEBP:
         return webp_decode(bytes, still, error);
+    case CONTENT_PFM:
+        return pfm_decode(file, &still->picture, error);
     case CONTENT_RADIANCE:
         return stb_decode_radiance(bytes, &still->picture, error);
     default:

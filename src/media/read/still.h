@@ -31,6 +31,7 @@ MediaInfo still_info(const Still *still, Size stored);
 bool png_decode(Bytes file, bool has_alpha, Still *still, Error *error);
 bool jpeg_decode(AVBufferRef *file, Still *still, Error *error);
 bool webp_decode(Bytes file, Still *still, Error *error);
+bool pfm_decode(AVBufferRef *file, Picture *picture, Error *error);
 bool still_decode_with_ffmpeg(AVBufferRef *file, enum AVCodecID codec, const char *layer,
                               Picture *picture, Error *error);
 
@@ -40,8 +41,8 @@ void exif_read(Bytes exif, Still *still);
 // Takes what FFmpeg ignores from a TIFF's tags, and refuses what it would misread.
 bool tiff_read_tags(Bytes file, Still *still, Error *error);
 
-// Checks that an EXR has the layer. One lone channel, such as a depth pass's Z, is renamed in the
-// header to Y, which FFmpeg reads as grey.
+// Checks that an EXR is whole and has the layer. One lone channel, such as a depth pass's Z, is
+// renamed in the header to Y, which FFmpeg reads as grey.
 bool exr_prepare(uint8_t *file, size_t size, const char *layer, Error *error);
 
 // From EXIF's "2024:05:17 14:03:09" and a zone such as "+02:00". Either may be empty.

@@ -1,11 +1,14 @@
 // A TIFF's tags. libexif reads only the first 64 KiB, and they often follow the pixels.
 #include <libavutil/intreadwrite.h>
 
+#include "media/read/ffmpeg_log.h"
 #include "media/read/still.h"
 
 enum {
     TAG_SUBFILE_TYPE = 254,
+    TAG_COMPRESSION = 259,
     TAG_ORIENTATION = 274,
+    TAG_TILE_WIDTH = 322,
     TAG_EXTRA_SAMPLES = 338,
     TAG_SAMPLE_FORMAT = 339,
     TAG_EXIF_DIRECTORY = 34665,
@@ -14,6 +17,7 @@ enum {
 };
 
 enum { TYPE_SHORT = 3, ENTRY_SIZE = 12 };
+enum { COMPRESSION_OLD_JPEG = 6, COMPRESSION_JPEG = 7 };
 enum { SUBFILE_THUMBNAIL = 1, EXTRA_PREMULTIPLIED_ALPHA = 1, SAMPLE_SIGNED = 2, SAMPLE_FLOAT = 3 };
 
 // Zero if it lies outside the file.
@@ -59,17 +63,42 @@ static Bytes tag_long_text(Bytes file, size_t directory, uint32_t tag)
     return size > 4 && offset + size <= file.size ? (Bytes){file.data + offset, size} : (Bytes){0};
 }
 
+// Whether a directory, and every value that it points to, is within the file.
+static bool is_whole(Bytes file, size_t directory)
+{
+    static const uint8_t type_sizes[16] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
+    size_t end = entries_end(file, directory);
+    for (size_t entry = directory + 2; entry < end; entry += ENTRY_SIZE) {
+        size_t size = (size_t)type_sizes[read_number(file, entry + 2, 2) % 16] *
+                      read_number(file, entry + 4, 4);
+        if (size > 4 && read_number(file, entry + 8, 4) + size > file.size)
+            return false;
+    }
+    return end + 4 <= file.size;
+}
+
+// FFmpeg gives a black or a wrong picture for each of these, with no error. NULL for others.
+static const char *unreadable_kind(Bytes file, size_t directory)
+{
+    uint32_t samples = tag_number(file, directory, TAG_SAMPLE_FORMAT);
+    uint32_t compression = tag_number(file, directory, TAG_COMPRESSION);
+    if (tag_number(file, directory, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
+        return "a camera raw file";
+    if (samples == SAMPLE_SIGNED || samples == SAMPLE_FLOAT)
+        return "a TIFF of float or signed samples";
+    if (compression == COMPRESSION_OLD_JPEG || compression == COMPRESSION_JPEG)
+        return "a TIFF with JPEG compression";
+    return tag_number(file, directory, TAG_TILE_WIDTH) ? "a tiled TIFF" : NULL;
+}
+
 bool tiff_read_tags(Bytes file, Still *still, Error *error)
 {
     size_t first = read_number(file, 4, 4);
-    uint32_t samples = tag_number(file, first, TAG_SAMPLE_FORMAT);
-    if (samples == SAMPLE_SIGNED || samples == SAMPLE_FLOAT)
-        return fail(error, STATUS_FILE,
-                    "a TIFF of float or signed samples cannot be read; save it as EXR, or with "
-                    "16-bit integers");
-    if (tag_number(file, first, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
-        return fail(error, STATUS_FILE,
-                    "camera raw files cannot be read; export it as TIFF, PNG or JPEG first");
+    if (!is_whole(file, first))
+        return fail_as_cut_off(error);
+    const char *kind = unreadable_kind(file, first);
+    if (kind)
+        return fail(error, STATUS_FILE, "%s cannot be read; save it as PNG or EXR first", kind);
     still->picture.orientation =
         orientation_from_exif((int)tag_number(file, first, TAG_ORIENTATION));
     still->picture.premultiplied =

@@ -77,6 +77,8 @@ static void stamp(Track *track, AVFrame *frame)
     bool first = track->last_duration == 0;
     int64_t last = track->last_timestamp, following = av_sat_add64(last, track->last_duration);
     int64_t own = frame->best_effort_timestamp;
+    // AVI times only the decoding, so its last frames have no timestamp, and must keep the pace.
+    bool paced = !first && !track->counts_time && frame->pts == AV_NOPTS_VALUE;
     if (track->counts_time || own == AV_NOPTS_VALUE) {
         frame->pts = following;
     } else {
@@ -89,6 +91,8 @@ static void stamp(Track *track, AVFrame *frame)
     }
     int64_t duration =
         av_rescale_q(frame_duration(frame), track->demuxer.video->time_base, track->time_base);
+    if (paced)
+        duration = av_sat_sub64(frame->pts, last);
     track->last_timestamp = frame->pts;
     track->last_duration = duration > 0 ? duration : FFMAX(usual_duration(track), 1);
 }
