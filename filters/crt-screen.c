@@ -38,19 +38,22 @@ static const uint8_t slot_mask[3 * SLOT_MASK_WIDTH * SLOT_MASK_HEIGHT] = {
 
 typedef struct {
     Params params;
-    // With its first row and column again after the last, so that plain taps see it repeat.
-    Texture mask;
-    // For each column: where it samples the mask, and its row in the transposed noise.
-    float *mask_x;
-    int *noise_row;
+    Texture mask;   // its own rows, each already sampled for every column of the result
+    int *noise_row; // for each column, its row in the transposed noise
 } Screen;
 
 // What is the same all along a row.
 typedef struct {
     int y, noise_column;
-    float v, signal_y, mask_y, scanline;
+    const uint32_t *mask_above, *mask_below;
+    int mask_fraction; // of 256
+    float v, signal_y, scanline;
     float phase, sway; // of the plasma; the phase is in half turns
 } Row;
+
+// Each stage of the shader has a loop of its own over this many pixels, because the CPU overlaps
+// short chains of work better than long ones.
+enum { TILE_WIDTH = 512, TILE_VECTORS = TILE_WIDTH / LANES };
 
 INLINE vfloat darkness(Rgba c)
 {
@@ -71,15 +74,20 @@ INLINE Rgba bleed(Rgba c, Rgba smear, float strength)
 }
 
 // The plasma's angle, in half turns.
-INLINE vfloat plasma(vfloat u, const Row *row)
+INLINE void plasma(const vfloat *u, int count, const Row *row, vfloat *angles)
 {
-    const float scale = 10 / PI, centre = 0.5 / PI;
-    vfloat a = u + row->sway;
-    vfloat x = scale * a, y = scale * (row->v - 0.1f * vsin_pi(3.0f * a + row->phase));
-    vfloat sum =
-        (vsin_pi(x + row->phase) + vsin_pi(y + row->phase)) +
-        (vsin_pi(x + y + row->phase) + vsin_pi(vlength(x - centre, y - centre) + row->phase));
-    return sum * (float)(1 / PI);
+    const float scale = 10 / PI, centre = 0.5 / PI, phase = row->phase;
+    vfloat ys[TILE_VECTORS], lengths[TILE_VECTORS];
+    for (int i = 0; i < count; i++)
+        ys[i] = scale * row->v - 0.1f * scale * vsin_pi(3.0f * u[i] + (3 * row->sway + phase));
+    for (int i = 0; i < count; i++)
+        lengths[i] = vlength(scale * (u[i] + row->sway) - centre, ys[i] - centre) + phase;
+    for (int i = 0; i < count; i++) {
+        vfloat x = scale * (u[i] + row->sway) + phase;
+        angles[i] =
+            ((vsin_pi(x) + vsin_pi(ys[i] + phase)) + (vsin_pi(x + ys[i]) + vsin_pi(lengths[i]))) *
+            (float)(1 / PI);
+    }
 }
 
 INLINE Rgba tint(Rgba c, vfloat u, vfloat angle, const Row *row, float strength)
@@ -90,8 +98,10 @@ INLINE Rgba tint(Rgba c, vfloat u, vfloat angle, const Row *row, float strength)
                   c.b * (0.95f + 0.5f * vabs(u - 0.5f)) * (base + half * vcos_pi(angle)), c.a};
 }
 
-INLINE Rgba shadow(Rgba c, Rgba mask, const Row *row, float strength)
+INLINE Rgba shadow(Rgba c, int x, const Row *row, float strength)
 {
+    Neighbours rows = {load_bits(row->mask_above + x), load_bits(row->mask_below + x)};
+    Rgba mask = fixed_to_rgba(blend_across(rows, both_halves(splat_int(row->mask_fraction))), 1);
     float base = row->scanline * (1 - strength), gain = row->scanline * strength;
     return (Rgba){c.r * (base + gain * mask.r), c.g * (base + gain * mask.g),
                   c.b * (base + gain * mask.b), c.a};
@@ -123,10 +133,12 @@ INLINE Rgba finish(const Pass *pass, const Screen *s, const Row *row, int x, vfl
                   c.b + amount * load_backwards(mirrored + LANES - 1), c.a};
 }
 
-// Where pixel `i` of `length` falls in the mask, from its first texel's centre to the repeat's.
-static float mask_position(int i, int length, double texels, int period)
+// Where pixel `i` of `length` falls in a mask that repeats, in 256ths from its first texel's
+// centre.
+static int mask_position(int i, int length, double texels, int period)
 {
-    return 0.5 + fmod((i + 0.5) / length * texels - 0.5 + period, period);
+    return (int)(256 * fmod((i + 0.5) / length * texels - 0.5 + period, period) + 0.5) %
+           (256 * period);
 }
 
 // The pixel of one axis that is as far along as pixel `i` is along the other.
@@ -140,13 +152,16 @@ static Row row_at(const Pass *pass, const Screen *s, int y)
     const Size size = pass->out.size;
     const double signal_rows = pass->in[0].size.height, v = (y + 0.5) / size.height;
     const double scanlines = v * signal_rows / s->params.scanline_period;
+    const int mask_rows = s->mask.size.height;
+    const int mask_y = mask_position(y, size.height, s->params.mask_scale * signal_rows, mask_rows);
     Row row = {
         .y = y,
         .noise_column = transpose(y, size.height, size.width),
         .v = v,
         .signal_y = v * signal_rows,
-        .mask_y = mask_position(y, size.height, s->params.mask_scale * signal_rows,
-                                s->mask.size.height - 1),
+        .mask_above = texture_row(&s->mask, mask_y / 256),
+        .mask_below = texture_row(&s->mask, (mask_y / 256 + 1) % mask_rows),
+        .mask_fraction = mask_y % 256,
         .scanline = 1 - s->params.scanline * (1 - fabs(1 - 2 * (scanlines - floor(scanlines)))),
         .phase = fmod(pass->time / PI, 2),
     };
@@ -161,37 +176,62 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
     const Screen s = *(const Screen *)pass.state;
     const Params *p = &s.params;
     const Texture *signal = &pass.in[0];
-    const float per_pixel = 1.0f / pass.out.size.width, signal_width = signal->size.width;
+    const float per_pixel = 1.0f / pass.out.size.width;
+    const float signal_step = signal->size.width * per_pixel;
+    const int count = divide_up(tile.right - tile.left, LANES);
+    vfloat u[TILE_VECTORS], signal_x[TILE_VECTORS];
+    for (int i = 0; i < count; i++) {
+        u[i] = pixel_centres(tile.left + i * LANES) * per_pixel;
+        signal_x[i] = pixel_centres(tile.left + i * LANES) * signal_step;
+    }
 
     for (int y = tile.top; y < tile.bottom; y++) {
         const Row row = row_at(&pass, &s, y);
-        for (int x = tile.left; x < tile.right; x += LANES) {
-            vfloat u = pixel_centres(x) * per_pixel;
-            vfloat shift = (0.3f - load_noise(pass.noise, x, y)) * (p->bleed_size * per_pixel);
-            Rgba c = sample(signal, u * signal_width, splat(row.signal_y));
-            Rgba smear =
-                sample_premultiplied(signal, (u + shift) * signal_width, splat(row.signal_y));
-            c = tint(bleed(c, smear, p->bleed), u, plasma(u, &row), &row, p->tint);
-            Rgba mask = sample_plain(&s.mask, load_floats(s.mask_x + x), splat(row.mask_y));
-            c = shadow(c, mask, &row, p->shadowmask);
-            c = (Rgba){curve(c.r, p), curve(c.g, p), curve(c.b, p), c.a};
-            store_pixels(&pass, x, y, finish(&pass, &s, &row, x, u, c));
+        vfloat smear_x[TILE_VECTORS], signal_y[TILE_VECTORS], angles[TILE_VECTORS];
+        Rgba c[TILE_VECTORS], smear[TILE_VECTORS];
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
+            vfloat jitter = 0.3f - load_noise(pass.noise, x, y);
+            smear_x[i] = signal_x[i] + jitter * (p->bleed_size * signal_step);
+            signal_y[i] = splat(row.signal_y);
         }
+        sample_many(signal, signal_x, signal_y, count, c);
+        sample_many(signal, smear_x, signal_y, count, smear);
+        plasma(u, count, &row, angles);
+        for (int i = 0; i < count; i++)
+            c[i] = bleed(signal->opaque ? c[i] : unpremultiply(c[i]), smear[i], p->bleed);
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES)
+            c[i] = shadow(tint(c[i], u[i], angles[i], &row, p->tint), x, &row, p->shadowmask);
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
+            Rgba lit = {curve(c[i].r, p), curve(c[i].g, p), curve(c[i].b, p), c[i].a};
+            c[i] = finish(&pass, &s, &row, x, u[i], lit);
+        }
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES)
+            store_pixels(&pass, x, y, c[i]);
     }
 }
 
-static Texture plan_mask(const FilterCall *call, const Texture *image)
+static const uint8_t *mask_texel(const Texture *image, int x, int y)
+{
+    return image ? (const uint8_t *)(texture_row(image, y) + x)
+                 : &slot_mask[3 * (y * SLOT_MASK_WIDTH + x)];
+}
+
+// `texels` of the mask go across the `width` of the result.
+static Texture plan_mask(const FilterCall *call, const Texture *image, int width, double texels)
 {
     Size size = image ? image->size : (Size){SLOT_MASK_WIDTH, SLOT_MASK_HEIGHT};
-    Texture mask = {.size = {size.width + 1, size.height + 1}, .pitch = size.width + 2};
-    mask.pixels = plan_state(call, (size_t)mask.pitch * (size.height + 2), sizeof(uint32_t));
-    for (int y = 0; y <= size.height; y++)
-        for (int x = 0; x <= size.width; x++) {
-            int from_x = x % size.width, from_y = y % size.height;
-            const void *rgb = image ? (const void *)(texture_row(image, from_y) + from_x)
-                                    : &slot_mask[3 * (from_y * size.width + from_x)];
-            memcpy(texture_row(&mask, y) + x, rgb, 3);
+    Texture mask = {.size = {width, size.height}, .pitch = round_up(width, MAX_LANES)};
+    mask.pixels = plan_state(call, (size_t)mask.pitch * size.height, sizeof(uint32_t));
+    for (int x = 0; x < width; x++) {
+        int at = mask_position(x, width, texels, size.width), fraction = at % 256;
+        for (int y = 0; y < size.height; y++) {
+            const uint8_t *left = mask_texel(image, at / 256, y);
+            const uint8_t *right = mask_texel(image, (at / 256 + 1) % size.width, y);
+            uint8_t *mixed = (uint8_t *)(texture_row(&mask, y) + x);
+            for (int c = 0; c < 3; c++)
+                mixed[c] = (left[c] * (256 - fraction) + right[c] * fraction + 128) / 256;
         }
+    }
     return mask;
 }
 
@@ -199,6 +239,8 @@ static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
     const Size size = size_spec_resolve((SizeSpec){.factor = p->upscale}, call->size);
+    if (!plan_check_size(call, size))
+        return call->input;
     const Size signal_size = {int_max((int)(call->size.width / p->downscale), 1),
                               int_max((int)(call->size.height / p->downscale), 1)};
     ResampleMethod method = p->downscale > 2 ? RESAMPLE_AREA : RESAMPLE_BILINEAR;
@@ -206,18 +248,16 @@ static TextureRef plan(const FilterCall *call)
 
     Screen *s = plan_state(call, 1, sizeof *s);
     s->params = *p;
-    s->mask = plan_mask(call, p->mask);
-    s->mask_x = plan_state(call, round_up(size.width, MAX_LANES), sizeof *s->mask_x);
+    s->mask = plan_mask(call, p->mask, size.width, (double)p->mask_scale * signal_size.width);
     s->noise_row = plan_state(call, round_up(size.width, MAX_LANES), sizeof *s->noise_row);
-    for (int x = 0; x < size.width; x++) {
-        s->mask_x[x] = mask_position(x, size.width, (double)p->mask_scale * signal_size.width,
-                                     s->mask.size.width - 1);
+    for (int x = 0; x < size.width; x++)
         s->noise_row[x] = transpose(x, size.width, size.height);
-    }
-    return plan_pass(
-        call,
-        (PassSpec){
-            .draw = draw, .state = s, .inputs = {signal}, .size = size, .format = call->format});
+    return plan_pass(call, (PassSpec){.draw = draw,
+                                      .state = s,
+                                      .inputs = {signal},
+                                      .size = size,
+                                      .format = call->format,
+                                      .tile = {TILE_WIDTH}});
 }
 
 FILTER(crt_screen) = {

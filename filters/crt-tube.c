@@ -18,6 +18,8 @@ static const Param params[] = {
      "Its place, right of and below the centre, in widths and heights", RANGE(-1, 1)},
 };
 
+enum { TILE_WIDTH = 512, TILE_VECTORS = TILE_WIDTH / LANES };
+
 // From the centre of the picture, in widths and heights.
 typedef struct {
     vfloat x, y;
@@ -40,12 +42,6 @@ INLINE vfloat mirror(vfloat w)
     return 0.5f - vabs(uv - 2.0f * vfloor(uv * 0.5f) - 1.0f);
 }
 
-INLINE Rgba picture_at(const Texture *picture, Point d)
-{
-    return sample_premultiplied(picture, (d.x + 0.5f) * (float)picture->size.width,
-                                (d.y + 0.5f) * (float)picture->size.height);
-}
-
 // `w` is the bulged position of a pixel that is `length` from the centre.
 INLINE Rgba bezel(const Pass *pass, const Params *p, Point w, vfloat length, vfloat noise)
 {
@@ -62,7 +58,8 @@ INLINE Rgba bezel(const Pass *pass, const Params *p, Point w, vfloat length, vfl
     m.y += 8 / height * blur * (2.0f * other_noise - 1.0f);
 
     vfloat shine = p->reflection * vsmoothstep(0.4f, 0.5f, box(m)) * corner * corner * corner;
-    return rgb_scale(picture_at(&pass->in[0], m), shine);
+    return rgb_scale(
+        sample_premultiplied(&pass->in[0], (m.x + 0.5f) * width, (m.y + 0.5f) * height), shine);
 }
 
 INLINE Rgba highlight(Rgba c, const Params *p, Point d, vfloat noise)
@@ -70,6 +67,8 @@ INLINE Rgba highlight(Rgba c, const Params *p, Point d, vfloat noise)
     Point from_lamp = {d.x - p->specular_offset.x, d.y - p->specular_offset.y};
     vfloat length = vlength(from_lamp.x, from_lamp.y);
     vfloat lamp = vabs(length * (1.0f + p->distortion * length)) + 0.1f * noise;
+    if (!any_lane(lamp < 0.31f))
+        return c;
     vfloat glint = p->specular * (1.0f - vsmoothstep(0, 0.3f, lamp));
     Color tint = p->specular_color;
     return (Rgba){c.r + glint * tint.r, c.g + glint * tint.g, c.b + glint * tint.b, c.a};
@@ -81,19 +80,34 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
     const Pass pass = *shared_pass;
     const Params p = *(const Params *)pass.state;
     const float width = pass.out.size.width, height = pass.out.size.height;
+    const int count = divide_up(tile.right - tile.left, LANES);
+    vfloat dx[TILE_VECTORS];
+    for (int i = 0; i < count; i++)
+        dx[i] = pixel_centres(tile.left + i * LANES) / width - 0.5f;
 
-    for (int y = tile.top; y < tile.bottom; y++)
-        for (int x = tile.left; x < tile.right; x += LANES) {
-            Point d = {pixel_centres(x) / width - 0.5f, splat((y + 0.5f) / height - 0.5f)};
-            vfloat length = vlength(d.x, d.y), noise = load_noise(pass.noise, x, y);
-            Point w = bulge(d, length, p.distortion);
-            Rgba c = picture_at(&pass.in[0], w);
-            if (any_lane(box(w) > 0.49f))
-                c = rgba_mix(c, bezel(&pass, &p, w, length, noise),
-                             vsmoothstep(0.49f, 0.5f, box(w)));
-            store_pixels(&pass, x, y,
-                         highlight(pass.out.opaque ? c : unpremultiply(c), &p, d, noise));
+    for (int y = tile.top; y < tile.bottom; y++) {
+        const vfloat dy = splat((y + 0.5f) / height - 0.5f);
+        vfloat length[TILE_VECTORS], from_x[TILE_VECTORS], from_y[TILE_VECTORS];
+        Point w[TILE_VECTORS];
+        Rgba c[TILE_VECTORS];
+        for (int i = 0; i < count; i++) {
+            length[i] = vlength(dx[i], dy);
+            w[i] = bulge((Point){dx[i], dy}, length[i], p.distortion);
+            from_x[i] = (w[i].x + 0.5f) * width;
+            from_y[i] = (w[i].y + 0.5f) * height;
         }
+        sample_many(&pass.in[0], from_x, from_y, count, c);
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES)
+            if (any_lane(box(w[i]) > 0.49f))
+                c[i] =
+                    rgba_mix(c[i], bezel(&pass, &p, w[i], length[i], load_noise(pass.noise, x, y)),
+                             vsmoothstep(0.49f, 0.5f, box(w[i])));
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
+            Rgba glass = pass.out.opaque ? c[i] : unpremultiply(c[i]);
+            store_pixels(&pass, x, y,
+                         highlight(glass, &p, (Point){dx[i], dy}, load_noise(pass.noise, x, y)));
+        }
+    }
 }
 
 static TextureRef plan(const FilterCall *call)
@@ -101,7 +115,8 @@ static TextureRef plan(const FilterCall *call)
     return plan_pass(call, (PassSpec){.draw = draw,
                                       .state = call->params,
                                       .inputs = {call->input},
-                                      .format = call->format});
+                                      .format = call->format,
+                                      .tile = {TILE_WIDTH}});
 }
 
 FILTER(crt_tube) = {

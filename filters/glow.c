@@ -22,7 +22,7 @@ static const Param params[] = {
      RANGE(1, 64)},
 };
 
-enum { RAINBOW_WIDTH = 16, NOISE_LEVELS = 256, TILE_WIDTH = 128, TILE_HEIGHT = 16 };
+enum { RAINBOW_WIDTH = 16, NOISE_LEVELS = 256, TILE_WIDTH = 256, TILE_HEIGHT = 32 };
 
 static const uint8_t rainbow[3 * RAINBOW_WIDTH] = {
 #include "textures/spectrum.ppm.inc"
@@ -91,6 +91,7 @@ static float gain_of(const Glow *glow)
 enum { TILE_VECTORS = TILE_WIDTH / LANES, NOISE_VECTORS = NOISE_SIDE / LANES };
 
 // A tap at a time over the whole tile, so that the texels which that tap reads stay in cache.
+// Each step has a loop of its own: the CPU overlaps short chains of work better than long ones.
 static void draw_plain(const Pass *shared_pass, Tile tile, void *scratch)
 {
     const Pass pass = *shared_pass;
@@ -109,13 +110,14 @@ static void draw_plain(const Pass *shared_pass, Tile tile, void *scratch)
         for (int y = tile.top; y < tile.bottom; y++) {
             const float dy = (y + 0.5f) / height - 0.5f;
             Ray rays[NOISE_VECTORS];
+            Offset ends[TILE_VECTORS];
             Tap taps[TILE_VECTORS];
             for (int i = 0; i < NOISE_VECTORS; i++)
                 rays[i] = ray_at(&pass, &glow, tap, tile.left + i * LANES, y);
-            for (int i = 0; i < vectors; i++) {
-                Offset to = follow(&rays[i % NOISE_VECTORS], dx[i], dy);
-                aim_tap(&taps[i], picture, to.x + centre_x, to.y + centre_y);
-            }
+            for (int i = 0; i < vectors; i++)
+                ends[i] = follow(&rays[i % NOISE_VECTORS], dx[i], dy);
+            for (int i = 0; i < vectors; i++)
+                aim_tap(&taps[i], picture, ends[i].x + centre_x, ends[i].y + centre_y);
             for (int i = 0; i < vectors; i++) {
                 FixedRgba c = read_tap(&taps[i], picture), hue = rays[i % NOISE_VECTORS].hue;
                 FixedRgba *sum = &sums[y - tile.top][i];

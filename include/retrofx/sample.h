@@ -80,6 +80,10 @@ INLINE Rgba sample_plain(const Texture *texture, vfloat x, vfloat y)
 // Every format, sampling and wrap, in floats. The result is premultiplied.
 Rgba sample_any(const Texture *texture, vfloat x, vfloat y) PER_ISA(sample_any);
 
+// `count` vectors of samples, premultiplied. Faster than one at a time, as their loads overlap.
+void sample_many(const Texture *texture, const vfloat *x, const vfloat *y, int count, Rgba *samples)
+    PER_ISA(sample_many);
+
 INLINE Rgba sample_premultiplied(const Texture *texture, vfloat x, vfloat y)
 {
     return texture_is_plain(texture) ? sample_plain(texture, x, y) : sample_any(texture, x, y);

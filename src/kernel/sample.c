@@ -36,3 +36,23 @@ Rgba sample_any(const Texture *texture, vfloat x, vfloat y)
     }
     return rgba_mix(rows[0], rows[1], y - 0.5f - top);
 }
+
+void sample_many(const Texture *texture, const vfloat *x, const vfloat *y, int count, Rgba *samples)
+{
+    enum { BATCH = 256 / LANES };
+    const Texture from = *texture;
+    if (!texture_is_plain(&from)) {
+        for (int i = 0; i < count; i++)
+            samples[i] = sample_any(&from, x[i], y[i]);
+        return;
+    }
+    for (int first = 0; first < count; first += BATCH) {
+        const int end = int_min(first + BATCH, count);
+        Tap taps[BATCH];
+        for (int i = first; i < end; i++)
+            aim_tap(&taps[i - first], &from, x[i] * SUBPIXELS - FIRST_CENTRE,
+                    y[i] * SUBPIXELS - FIRST_CENTRE);
+        for (int i = first; i < end; i++)
+            samples[i] = fixed_to_rgba(read_tap(&taps[i - first], &from), 1);
+    }
+}
