@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/sequence_name.h"
 
 typedef struct {
     Arena *arena;
@@ -16,18 +17,9 @@ typedef struct {
     int output_folder_count;
 } Search;
 
-bool is_sequence(const char *path)
-{
-    Arena scratch = {0};
-    struct stat status;
-    bool sequence = file_name_split(&scratch, path).after_number && lstat(path, &status) != 0;
-    arena_release(&scratch);
-    return sequence;
-}
-
 bool list_files(Arena *arena, const char *path, TextList *files, Error *error)
 {
-    if (!is_sequence(path)) {
+    if (!is_sequence_name(path)) {
         text_list_add(arena, files, is_standard_stream(path) ? "/dev/stdin" : path);
         return true;
     }
@@ -55,14 +47,21 @@ static Input *add_input(Search *search, const char *path, const char *label, con
     return input;
 }
 
+static int64_t number_of_file(Arena *arena, const char *sequence, const char *file)
+{
+    Pattern pattern;
+    pattern_find(sequence, &pattern);
+    int digits = (int)(strlen(file) - strlen(pattern.after)) - pattern.number_at;
+    return strtoll(arena_format(arena, "%.*s", digits, file + pattern.number_at), NULL, 10);
+}
+
 // The {name} of shot_%04d.png is "shot".
 static void describe_sequence(Arena *arena, Input *input)
 {
     input->kind = MEDIA_CLIP;
     input->numbered = true;
-    size_t before_number = strlen(file_name_split(arena, input->path).path);
     if (input->files.count)
-        input->first_number = strtoll(input->files.items[0] + before_number, NULL, 10);
+        input->first_number = number_of_file(arena, input->path, input->files.items[0]);
     FileName parts = file_name_split(arena, input->fields.name);
     if (!parts.after_number)
         return;
@@ -81,14 +80,15 @@ static void add_named(Search *search, const char *path)
     Error error;
     if (!list_files(search->arena, path, &input->files, &error))
         input->problem = arena_format(search->arena, "%s", error.message);
-    struct stat status;
-    if (is_sequence(path)) {
+    if (is_sequence_name(path)) {
         describe_sequence(search->arena, input);
-    } else if (!is_standard_stream(path) && stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-        input->bytes = status.st_size;
-        if (!media_identify(path, &input->kind))
-            input->kind = MEDIA_STILL;
+        return;
     }
+    if (!media_identify(path, &input->kind))
+        input->kind = MEDIA_STILL;
+    struct stat status;
+    if (stat(input->files.items[0], &status) == 0)
+        input->bytes = status.st_size;
 }
 
 static void note_output_folder(Search *search, const char *template)

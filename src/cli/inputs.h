@@ -25,8 +25,5 @@ typedef struct {
 // Fails only if there is nothing at all to read.
 bool inputs_gather(Arena *arena, const Options *options, InputList *inputs, Error *error);
 
-// Whether a name to be read is a sequence: it holds a %d, and no file has that very name.
-bool is_sequence(const char *path);
-
 // Adds the files that a name stands for: itself, or a sequence's.
 bool list_files(Arena *arena, const char *path, TextList *files, Error *error);

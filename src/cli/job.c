@@ -1,7 +1,6 @@
 #include "cli/job.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 enum { DEFAULT_RATE = 30 };
 
@@ -31,10 +30,9 @@ static bool check_target(Target *target, Error *error)
 static bool is_animated_png(FileName name)
 {
     const char *dot = name.path && !name.after_number ? strrchr(name.path, '.') : NULL;
-    struct stat status;
     MediaKind kind;
-    return dot && strcasecmp(dot, ".png") == 0 && stat(name.path, &status) == 0 &&
-           S_ISREG(status.st_mode) && media_identify(name.path, &kind) && kind == MEDIA_CLIP;
+    return dot && strcasecmp(dot, ".png") == 0 && media_identify(name.path, &kind) &&
+           kind == MEDIA_CLIP;
 }
 
 // The input's own extension if that format can hold the result, and else one that can.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sequence_name.h"
 #include "base/texture_memory.h"
 
 typedef struct {
@@ -76,7 +77,7 @@ static bool open_side(const Sources *sources, const char *path, Rational time, S
     read.start = time;
     read.from_frame_showing = true;
     read.keep_precision = true;
-    if (is_sequence(path))
+    if (is_sequence_name(path))
         read.rate = reader_info(sources->input)->rate;
     side->reader = reader_open(&read, error);
     return side->reader && reader_read(side->reader, &side->frame, error) == READ_FRAME;

@@ -1,26 +1,14 @@
 #include "cli/template.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/names.h"
+#include "base/sequence_name.h"
 
 typedef enum { FIELD_NAME, FIELD_EXT, FIELD_DIR, FIELD_COUNT } Field;
 static const char *const field_names[FIELD_COUNT] = {"{name}", "{ext}", "{dir}"};
-
-// The length of the %d or %0Nd at the start of `text`, or 0.
-static size_t number_length(const char *text, int *width)
-{
-    if (text[0] != '%')
-        return 0;
-    size_t digits = text[1] == '0' ? strspn(text + 1, "0123456789") : 0;
-    if (digits > 3 || text[1 + digits] != 'd')
-        return 0;
-    *width = (int)strtol(text + 1, NULL, 10);
-    return digits + 2;
-}
 
 static Field field_at(const char *text)
 {
@@ -33,14 +21,11 @@ static Field field_at(const char *text)
 
 FileName file_name_split(Arena *arena, const char *text)
 {
-    for (const char *at = text; (at = strchr(at, '%')); at++) {
-        int width;
-        size_t length = number_length(at, &width);
-        if (length)
-            return (FileName){arena_format(arena, "%.*s", (int)(at - text), text), at + length,
-                              width};
-    }
-    return (FileName){.path = text};
+    Pattern pattern;
+    if (!pattern_find(text, &pattern))
+        return (FileName){.path = text};
+    return (FileName){arena_format(arena, "%.*s", pattern.number_at, text), pattern.after,
+                      pattern.width};
 }
 
 const char *file_name_text(Arena *arena, FileName name)
@@ -108,8 +93,6 @@ bool template_expand(Arena *arena, const char *template, const TemplateFields *f
 {
     FileName typed = file_name_split(arena, template);
     TemplateFields used = *fields;
-    if (typed.after_number && file_name_split(arena, typed.after_number).after_number)
-        return fail(error, STATUS_USAGE, "a name can hold only one frame number");
     const char **last = typed.after_number ? &typed.after_number : &typed.path;
     FileName own = {0};
     if (is_folder(arena, template)) {

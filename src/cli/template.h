@@ -17,7 +17,7 @@ typedef struct {
     const char *sequence; // if the input is one: its name with the %d, less folder and extension
 } TemplateFields;
 
-// Splits a name at its first %d or %0Nd, if it has one.
+// Splits a name at its %d or %0Nd, if it has one.
 FileName file_name_split(Arena *arena, const char *text);
 // The name as a user would write it.
 const char *file_name_text(Arena *arena, FileName name);

@@ -40,6 +40,7 @@ TEST(only_a_number_as_typed_counts_frames)
 {
     assert_string_equal(expand("{name}/%04d.png", top), "shot/0007.png");
     assert_string_equal(expand("%d-{name}.png", top), "7-shot.png");
+    assert_string_equal(expand("100%done/%d.png", top), "100%done/7.png");
     assert_string_equal(expand("100% %20d %s %n.png", top), "100% %20d %s %n.png");
     assert_string_equal(expand("out/", (TemplateFields){"50%d{ext}", "png", "%03d", NULL}),
                         "out/%03d/50%d{ext}.png");
@@ -49,7 +50,6 @@ TEST(mistakes_are_named)
 {
     assert_contains(expand("{nmae}.png", top), "did you mean '{name}'?");
     assert_contains(expand("a{.png", top), "{{ is a brace");
-    assert_contains(expand("%d/%d.png", top), "only one frame number");
 }
 
 TEST(the_fixed_folder_is_found)
