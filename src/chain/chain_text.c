@@ -106,11 +106,11 @@ static bool parse_argument(Scanner *scanner, Node *node, bool may_be_bare)
     Word first, value;
     if (!take_word(scanner, "=:,", &first))
         return false;
-    Argument argument = {NULL, first.text, first.at, first.at};
+    Argument argument = {.text = first.text, .name_at = first.at, .text_at = first.at};
     if (take(scanner, '=')) {
         if (!take_word(scanner, ":,", &value))
             return false;
-        argument = (Argument){first.text, value.text, first.at, value.at};
+        argument = (Argument){first.text, value.text, first.at, .text_at = value.at};
     } else if (!may_be_bare) {
         return refuse_second_value(scanner, node, first);
     }

@@ -34,7 +34,8 @@ static size_t expand_indents(Loader *loader, const char *bytes, size_t size)
     loader->source = source;
     int *tabs = arena_append(loader->arena, loader->tabs, loader->line_count);
     bool in_indent = true;
-    for (size_t i = 0; i < size; i++) {
+    // libyaml would skip a byte-order mark itself, but the first indent begins after it.
+    for (size_t i = size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; i < size; i++) {
         if (in_indent && bytes[i] == '\t') {
             out = stpcpy(out, "  ");
             ++*tabs;

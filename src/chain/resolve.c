@@ -30,6 +30,9 @@ static bool refuse_unknown(Arena *arena, const Definition *used, const Argument 
 static bool check_literal(Arena *arena, const char *owner, const Param *param,
                           const Argument *argument, Error *error)
 {
+    if (argument->is_list && param_is_numeric(param))
+        return fail_at(error, argument->text_at, "%s's %s: a list is not a number", owner,
+                       param->name);
     Value value;
     if (!argument->text || strchr(argument->text, '$') ||
         value_parse(arena, param, argument->text, NULL, &value, error))
@@ -181,7 +184,7 @@ static bool declare_uniform(Arena *arena, Script *script, const Uniform *uniform
     Param param = {.help = "", .min = -INFINITY, .max = INFINITY};
     if (use)
         param = *use;
-    else if (!looks_numeric(arena, initial->text))
+    else if (initial->is_list || !looks_numeric(arena, initial->text))
         param.type = PARAM_TEXT;
     param.name = initial->name;
     param.initial = initial->text;

@@ -11,6 +11,7 @@ typedef struct {
     const char *name; // NULL for a bare value
     const char *text; // NULL where there is no such argument
     Location name_at, text_at;
+    bool is_list; // as text, (1)/(2), it would pass for a division
 } Argument;
 
 // How a pass is connected and stored, whichever filter it runs.

@@ -81,7 +81,7 @@ static bool read_vector(const Reading *reading, const Element *vector, const cha
 static bool read_argument(const Reading *reading, const Element *key, const Element *value,
                           Argument *argument)
 {
-    *argument = (Argument){key->text, value->text, key->at, value->at};
+    *argument = (Argument){key->text, value->text, key->at, value->at, value->kind != ELEMENT_TEXT};
     return value->kind == ELEMENT_TEXT || read_vector(reading, value, &argument->text);
 }
 
@@ -261,7 +261,7 @@ Script *script_read(Arena *arena, const Element *root, const char *name, const c
     *script = (Script){.name = node->key, .summary = "", .folder = folder};
     *arena_append(arena, script->chain, script->chain_count) = *node;
     *arena_append(arena, script->exposes, script->expose_count) =
-        (Argument){node->key, node->key, root->at, root->at};
+        (Argument){.text = node->key, .text_at = root->at};
     bool described = read_text(&reading, root, "summary", &script->summary) &&
                      read_text(&reading, root, "details", &script->details) &&
                      read_text(&reading, root, "example", &script->example);
