@@ -7,13 +7,13 @@
 
 #include "retrofx/sample.h"
 
-// From here up, going by way of half the size errs by well under a level, on any picture.
-#define WIDEST_DIRECT_SIGMA 3.0
+// From here up, going by way of half the size errs by less than half a level.
+#define WIDEST_DIRECT_SIGMA 3.5
 // Of 1 3 3 1, once down and once up, in the finer pixels.
 #define VARIANCE_OF_HALVING 1.5
 #define RADIUS_IN_SIGMAS 3.5
 
-enum { MAX_RADIUS = 11 };
+enum { MAX_RADIUS = 13 };
 
 typedef struct {
     int channels; // 1 for grey, 3 if opaque, or 4

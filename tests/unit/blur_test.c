@@ -60,15 +60,15 @@ static void assert_gaussian(const Texture *input, double sigma, Wrap wrap)
     Texture want = exact_along(&across, sigma, wrap, false);
     Texture got = blurred(input, sigma, wrap, false);
     Difference difference = compare_pictures(&got, &want);
-    expect(difference.psnr >= 51 && difference.worst <= 1.25,
+    expect(difference.psnr >= 51 && difference.worst <= 1,
            "sigma %g, %s, at %dx%d: %.1f dB, and %.2f levels at %d,%d", sigma, wrap_names[wrap],
            input->size.width, input->size.height, difference.psnr, difference.worst,
            difference.worst_x, difference.worst_y);
 }
 
 // With both sides of each change of method.
-static const double sigmas[] = {0,   0.01, 0.3,  0.7,  1,    2,    2.99, 3,  4.5, 6.1,
-                                6.2, 8,    12.3, 12.4, 24.6, 24.8, 49.5, 64, 100, 1000};
+static const double sigmas[] = {0,    0.01, 0.3,  0.7,  1,    2,    3.49, 3.5, 5,   7.1,
+                                7.11, 8,    14.2, 14.3, 28.5, 28.6, 57.2, 64,  100, 1000};
 
 TEST(is_gaussian_at_every_sigma)
 {
