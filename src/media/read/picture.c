@@ -2,6 +2,7 @@
 
 #include <libavutil/imgutils.h>
 #include <libavutil/pixdesc.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "media/read/ffmpeg_log.h"
@@ -13,15 +14,22 @@ void picture_release(Picture *picture)
     *picture = (Picture){0};
 }
 
+static void free_pixels(void *opaque, uint8_t *pixels)
+{
+    (void)opaque;
+    free(pixels);
+}
+
 bool picture_adopt_pixels(Picture *picture, void *pixels, enum AVPixelFormat format, Size size,
                           Error *error)
 {
     int stride = av_image_get_linesize(format, size.width, 0);
     AVFrame *frame = picture->frame = av_frame_alloc();
     if (frame && pixels)
-        frame->buf[0] = av_buffer_create(pixels, (size_t)stride * size.height, NULL, NULL, 0);
+        frame->buf[0] =
+            av_buffer_create(pixels, (size_t)stride * size.height, free_pixels, NULL, 0);
     if (!frame || !frame->buf[0]) {
-        av_free(pixels);
+        free(pixels);
         return fail_for_memory(error);
     }
     frame->data[0] = pixels;

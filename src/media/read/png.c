@@ -1,8 +1,11 @@
 // What stb leaves undone for a PNG: its checksums, colour profile and EXIF.
 #include <libavutil/intreadwrite.h>
 #include <libdeflate.h>
+#include <stb_image.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/texture_memory.h"
 #include "media/read/ffmpeg_log.h"
 #include "media/read/stb.h"
 
@@ -12,6 +15,8 @@ enum {
     HEADER_SIZE = 13,
     COLOUR_IS_NOT_GREY = 2,
     MAX_PROFILE_SIZE = 16 << 20,
+    // Interlacing nearly doubles the rows, each with a filter byte and perhaps a partly used one.
+    INTERLACE_OVERHEAD = 4 * MAX_TEXTURE_SIDE,
 };
 
 typedef struct {
@@ -36,6 +41,23 @@ static bool take_chunk(Bytes *rest, Chunk *chunk, Error *error)
     if (critical && libdeflate_crc32(0, chunk->type, size + 4) != AV_RB32(chunk->data.data + size))
         return fail(error, STATUS_FILE, "is damaged (a PNG chunk fails its CRC)");
     return true;
+}
+
+// Takes the place of stb's own, which is several times slower and checks no sum.
+char *stbi_zlib_decode_malloc_guesssize_headerflag(const char *buffer, int len, int initial_size,
+                                                   int *outlen, int parse_header)
+{
+    size_t capacity = (size_t)initial_size + INTERLACE_OVERHEAD, size = 0;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    char *rows = inflater ? allocate_pixels(capacity) : NULL;
+    if (rows && (parse_header ? libdeflate_zlib_decompress : libdeflate_deflate_decompress)(
+                    inflater, buffer, len, rows, capacity, &size) != LIBDEFLATE_SUCCESS) {
+        free(rows);
+        rows = NULL;
+    }
+    libdeflate_free_decompressor(inflater);
+    *outlen = (int)size;
+    return rows;
 }
 
 // The chunk is a name, a zero, the method, and the compressed profile. One that will not inflate

@@ -1,7 +1,9 @@
 #include "media/read/stb.h"
 
-#include <libavutil/mem.h>
+#include <errno.h>
 #include <libavutil/pixdesc.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "base/texture_memory.h"
 #include "media/read/ffmpeg_log.h"
@@ -14,10 +16,12 @@
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
-#define STBI_FAILURE_USERMSG
-#define STBI_MALLOC(size) av_realloc(NULL, size)
-#define STBI_REALLOC av_realloc
-#define STBI_FREE av_free
+#define STBI_NO_FAILURE_STRINGS
+#define STBI_MALLOC allocate_pixels
+#define STBI_REALLOC realloc
+#define STBI_FREE free
+// stb has no setting for its inflater, so png.c replaces it when the program is linked.
+#pragma weak stbi_zlib_decode_malloc_guesssize_headerflag
 #include <stb_image.h>
 
 typedef struct {
@@ -32,12 +36,11 @@ void stb_start(void)
     stbi_set_unpremultiply_on_load(true);
 }
 
+// `errno` must have been cleared before the call that failed.
 static bool fail_as_stb_did(Error *error)
 {
-    const char *reason = stbi_failure_reason();
-    if (reason && strcmp(reason, "Out of memory") == 0)
-        return fail_for_memory(error);
-    return fail(error, STATUS_FILE, "is damaged (%s)", reason ? reason : "bad data");
+    return errno == ENOMEM ? fail_for_memory(error)
+                           : fail(error, STATUS_FILE, "is damaged (its pixels cannot be decoded)");
 }
 
 bool stb_decode(Bytes file, enum AVPixelFormat format, Picture *picture, Error *error)
@@ -46,6 +49,7 @@ bool stb_decode(Bytes file, enum AVPixelFormat format, Picture *picture, Error *
     bool deep = first->depth > 8;
     int channels = first->step / (deep ? 2 : 1), length = (int)file.size, stored;
     Size size;
+    errno = 0;
     void *pixels = deep ? (void *)stbi_load_16_from_memory(file.data, length, &size.width,
                                                            &size.height, &stored, channels)
                         : stbi_load_from_memory(file.data, length, &size.width, &size.height,
@@ -81,6 +85,7 @@ bool stb_decode_radiance(Bytes file, Picture *picture, Error *error)
 {
     Size size;
     int channels;
+    errno = 0;
     if (!stbi_info_from_memory(file.data, (int)file.size, &size.width, &size.height, &channels))
         return fail_as_stb_did(error);
     if (!texture_check_size(size.width, size.height, STATUS_FILE, error))

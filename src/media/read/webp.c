@@ -1,5 +1,5 @@
 // WebP, still or animated, through libwebp. FFmpeg 5.1 finds no frames in an animation.
-#include <libavutil/mem.h>
+#include <stdlib.h>
 #include <string.h>
 #include <webp/demux.h>
 
@@ -56,7 +56,7 @@ bool webp_decode(Bytes file, Still *still, Error *error)
     if (!read_headers(file, still, &size, error))
         return false;
     size_t stride = (size_t)size.width * 4, bytes = stride * size.height;
-    uint8_t *pixels = av_malloc(bytes);
+    uint8_t *pixels = allocate_pixels(bytes);
     if (!picture_adopt_pixels(&still->picture, pixels, AV_PIX_FMT_RGBA, size, error))
         return false;
     return WebPDecodeRGBAInto(file.data, file.size, pixels, bytes, (int)stride) ||
@@ -80,7 +80,10 @@ static bool decode_frame(WebpClip *webp, ClipFrame *frame, Error *error)
                          .duration = frame_delay((int)((unsigned)end - webp->shown_milliseconds))};
     webp->shown_milliseconds = end;
     webp->time = rational_add(webp->time, frame->duration);
-    void *pixels = av_memdup(canvas, (size_t)webp->size.width * webp->size.height * 4);
+    size_t bytes = (size_t)webp->size.width * webp->size.height * 4;
+    void *pixels = allocate_pixels(bytes);
+    if (pixels)
+        memcpy(pixels, canvas, bytes);
     return picture_adopt_pixels(&frame->picture, pixels, AV_PIX_FMT_RGBA, webp->size, error) &&
            picture_share_profile(&frame->picture, look->profile, error);
 }
