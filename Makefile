@@ -58,7 +58,7 @@ ISA_FLAGS_avx512 := -mavx512f -mavx512bw -mavx512dq -mavx512vl
 FILTER_SOURCES := $(sort $(wildcard filters/*.c))
 KERNEL_SOURCES := $(wildcard src/kernel/*.c) $(FILTER_SOURCES)
 PLAIN_SOURCES := $(filter-out src/kernel/% src/cli/main.c,$(wildcard src/*/*.c src/*/*/*.c))
-EMBEDDED_FILES := $(sort $(wildcard filters/*.json))
+EMBEDDED_FILES := $(sort $(wildcard filters/*.json data/palettes/*.hex data/font.txt))
 OBJECTS := $(PLAIN_SOURCES:%.c=$(BUILD)/%.o) \
 	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 GENERATED := $(addprefix $(BUILD)/generated/,filter_list.inc embedded_files.inc \

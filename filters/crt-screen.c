@@ -6,7 +6,7 @@
 #include "retrofx/sample.h"
 
 typedef struct {
-    float scanline, scanline_period, shadowmask, mask_scale;
+    float scanline, scanline_period, scanline_shift, shadowmask, mask_scale;
     const Texture *mask;
     float bleed, bleed_size, tint, brightness, contrast, vignette, grain, downscale, upscale;
 } Params;
@@ -14,6 +14,8 @@ typedef struct {
 static const Param params[] = {
     {PARAM(Params, scanline), "0.6", "How dark the gaps between scanlines are", RANGE(0, 1)},
     {PARAM(Params, scanline_period), "4", "Rows of the signal to a scanline", RANGE(0.25f, 256)},
+    {PARAM(Params, scanline_shift), "0", "Moves the scanlines up, by this much of one",
+     RANGE(0, 1)},
     {PARAM(Params, shadowmask), "0.4", "How strongly the phosphor pattern shows", RANGE(0, 1)},
     {PARAM(Params, mask_scale), "6", "Mask texels to a pixel of the signal; more is finer",
      RANGE(0, 64)},
@@ -151,7 +153,7 @@ static Row row_at(const Pass *pass, const Screen *s, int y)
 {
     const Size size = pass->out.size;
     const double signal_rows = pass->in[0].size.height, v = (y + 0.5) / size.height;
-    const double scanlines = v * signal_rows / s->params.scanline_period;
+    const double scanlines = v * signal_rows / s->params.scanline_period + s->params.scanline_shift;
     const int mask_rows = s->mask.size.height;
     const int mask_y = mask_position(y, size.height, s->params.mask_scale * signal_rows, mask_rows);
     Row row = {

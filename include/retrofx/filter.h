@@ -14,6 +14,11 @@ typedef struct {
     Size size;     // of the input
     Format format; // wanted of the result; one in another format is converted
     struct Expansion *expansion;
+    // Where a palette is "auto": the colours that reach the filter, all through the file.
+    const ColorCensus *census;
+    // Asks a filter that `makes_text` for its characters instead of its picture: an RGBA8 texel
+    // each, with the character's code in place of alpha.
+    bool as_text;
 } FilterCall;
 
 typedef struct {
@@ -25,6 +30,7 @@ typedef struct {
     const Param *params; // a bare value sets the first
     int param_count;
     size_t params_size;
+    bool makes_text;
     // Returns the result, which may be the input itself.
     TextureRef (*plan)(const FilterCall *call);
 } Filter;

@@ -25,6 +25,10 @@ typedef struct {
     int id;
 } TextureRef;
 
+// See palette.h.
+typedef struct Palette Palette;
+typedef struct ColorCensus ColorCensus;
+
 typedef enum {
     PARAM_NUMBER,  // float
     PARAM_INTEGER, // int
@@ -36,6 +40,7 @@ typedef enum {
     PARAM_TEXT,    // const char *
     PARAM_IMAGE,   // const Texture *: a still, in RGBA8, that is at hand while planning
     PARAM_TEXTURE, // TextureRef: a named texture or a file, which may change with every frame
+    PARAM_PALETTE, // const Palette *: a built-in one, a list of colours or a file
 } ParamType;
 
 typedef struct {
@@ -48,9 +53,10 @@ typedef struct {
     const char *help; // the visible effect: a capital letter, no full stop
     float min, max;   // of a number, an integer or each part of a vector
     const char *const *choices;
-    bool required; // there is no default
-    bool optional; // a texture's default counts only if there is one of that name; else it is zero
-    bool constant; // sets the size of the result, so it may not vary with time
+    bool required;  // there is no default
+    bool optional;  // a texture's default counts only if there is one of that name; else it is zero
+    bool constant;  // sets the size of the result, so it may not vary with time
+    bool automatic; // "auto" is a value too, and leaves the field zero
 } Param;
 
 // Starts a row; the default and the help follow. The field gives the parameter its name, and the
@@ -69,6 +75,7 @@ typedef struct {
     unsigned: PARAM_CHOICE,                    \
     const char *: PARAM_TEXT,                  \
     const Texture *: PARAM_IMAGE,              \
+    const Palette *: PARAM_PALETTE,            \
     TextureRef: PARAM_TEXTURE)
 // clang-format on
 

@@ -10,6 +10,8 @@ enum {
     MAX_TEXTURE_PIXELS = 256 * 1024 * 1024,
     // The widest vector of any build, in pixels. Rows and tiles start on a multiple of it.
     MAX_LANES = 16,
+    // In a texture that holds text, the full block. The other codes are printable ASCII.
+    BLOCK_CHARACTER = 127,
 };
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "base/embedded.h"
 
+#include <string.h>
+
 #include "retrofx/scalar.h"
 
 const EmbeddedFile embedded_files[] = {
@@ -7,3 +9,11 @@ const EmbeddedFile embedded_files[] = {
 };
 
 const int embedded_file_count = COUNT_OF(embedded_files);
+
+const char *embedded_text(const char *path)
+{
+    const EmbeddedFile *file = embedded_files;
+    while (strcmp(file->path, path) != 0)
+        file++;
+    return file->text;
+}

@@ -9,3 +9,6 @@ typedef struct {
 // In order of path.
 extern const EmbeddedFile embedded_files[];
 extern const int embedded_file_count;
+
+// The file must be one of them.
+const char *embedded_text(const char *path);

@@ -113,11 +113,14 @@ static bool is_current(const Expansion *expansion, const Filter *filter, double 
     return !expansion->node->varies || !params_changed(expansion, filter, time);
 }
 
-static void run_plan_function(Expansion *expansion, const Filter *filter, TextureRef input)
+static void run_plan_function(Expansion *expansion, const Filter *filter, TextureRef input,
+                              const ColorCensus *census)
 {
     const PassSettings *settings = &expansion->node->settings;
-    FilterCall call = {expansion->params, input, expansion_texture(expansion, input)->info.size,
-                       settings->format, expansion};
+    FilterCall call = {
+        expansion->params,       input,     expansion_texture(expansion, input)->info.size,
+        settings->format,        expansion, census,
+        expansion->node->as_text};
     if (settings_resize(settings)) {
         call.size = size_spec_resolve(settings->size, call.size);
         ResampleMethod method =
@@ -130,8 +133,8 @@ static void run_plan_function(Expansion *expansion, const Filter *filter, Textur
 }
 
 ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
-                                 const KernelSet *kernels, double time, LinkInfo *link_info,
-                                 const void *context, Error *error)
+                                 const KernelSet *kernels, const ColorCensus *census, double time,
+                                 LinkInfo *link_info, const void *context, Error *error)
 {
     const Filter *filter = kernels->filters[node->filter];
     if (is_current(expansion, filter, time, link_info, context))
@@ -150,7 +153,7 @@ ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
                 add_texture(expansion, (LocalTexture){link_info(context, link), .link = link});
         }
     expansion->outside_count = expansion->texture_count;
-    run_plan_function(expansion, filter, input);
+    run_plan_function(expansion, filter, input, census);
     return expansion->failed ? EXPANSION_FAILED : EXPANSION_REMADE;
 }
 

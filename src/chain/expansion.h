@@ -30,8 +30,8 @@ typedef enum { EXPANSION_KEPT, EXPANSION_REMADE, EXPANSION_FAILED } ExpansionCha
 
 // Brings an expansion, which starts out zeroed, up to date.
 ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
-                                 const KernelSet *kernels, double time, LinkInfo *link_info,
-                                 const void *context, Error *error);
+                                 const KernelSet *kernels, const ColorCensus *census, double time,
+                                 LinkInfo *link_info, const void *context, Error *error);
 void expansion_release(Expansion *expansion);
 
 static inline LocalTexture *expansion_texture(const Expansion *expansion, TextureRef texture)

@@ -6,6 +6,7 @@
 
 #include "base/texture_memory.h"
 #include "chain/chain_text.h"
+#include "chain/palette_value.h"
 #include "chain/resolve.h"
 #include "chain/scope.h"
 
@@ -77,7 +78,10 @@ static bool evaluate(const Builder *builder, Binding binding, const Node *node, 
     bool good = binding_follow(&binding, param, builder->error) &&
                 binding_parse(&binding, param, value, builder->error) &&
                 (param->type != PARAM_TEXTURE || find_texture(builder, binding.scope, value)) &&
-                (param->type != PARAM_IMAGE || load_image(builder, binding.scope, value));
+                (param->type != PARAM_IMAGE || load_image(builder, binding.scope, value)) &&
+                (param->type != PARAM_PALETTE || !value->set ||
+                 palette_value_load(builder->graph, builder->request, binding.scope->script->folder,
+                                    value, builder->error));
     return good || blame(builder, &binding, node, param);
 }
 
@@ -105,6 +109,7 @@ static bool bind_values(const Builder *builder, Scope *scope, const Node *node, 
         if (!evaluate(builder, binding, node, param, &made->values[i]))
             return false;
         made->varies |= value_varies(&made->values[i]);
+        made->learns |= param->type == PARAM_PALETTE && !made->values[i].set;
     }
     return true;
 }
@@ -235,6 +240,22 @@ static bool read_request(const GraphRequest *request, Library *library, Script *
     return script_resolve(library, script, (Location){0}, error);
 }
 
+// The last filter once more, asked for its characters.
+static bool add_text_result(Graph *graph, const char *output, Error *error)
+{
+    Link last = graph->results[0];
+    if (last < 0 || !library_filter(graph->nodes[last].filter)->makes_text)
+        return fail(error, STATUS_USAGE, "%s: holds text, so the chain must end with ascii",
+                    output);
+    GraphNode text = graph->nodes[last];
+    text.as_text = true;
+    text.settings.format = FORMAT_RGBA8;
+    *arena_append(&graph->arena, graph->nodes, graph->node_count) = text;
+    graph->results[graph->result_count - 1] = graph->node_count - 1;
+    graph->result_names[graph->result_count - 1] = "text";
+    return true;
+}
+
 static bool build(Graph *graph, const GraphRequest *request, Error *error)
 {
     Arena *arena = &graph->arena;
@@ -248,7 +269,7 @@ static bool build(Graph *graph, const GraphRequest *request, Error *error)
         arena_append(arena, graph->sources, graph->source_count)->name =
             i < 0 ? "input" : arena_format(arena, "%s", request->textures[i]);
 
-    graph->result_count = 1 + request->tap_count;
+    graph->result_count = 1 + request->tap_count + (request->text_output != NULL);
     graph->results = arena_allocate(arena, graph->result_count, sizeof *graph->results);
     graph->result_names = arena_allocate(arena, graph->result_count, sizeof *graph->result_names);
     graph->result_names[0] = "output";
@@ -263,6 +284,8 @@ static bool build(Graph *graph, const GraphRequest *request, Error *error)
             return false;
         }
     }
+    if (request->text_output && !add_text_result(graph, request->text_output, error))
+        return false;
     for (int i = 0; i < graph->result_count; i++)
         mark_needed(graph, graph->results[i]);
     return true;
@@ -291,6 +314,14 @@ const GraphSource *graph_sources(const Graph *graph, int *count)
 {
     *count = graph->source_count;
     return graph->sources;
+}
+
+bool graph_learns(const Graph *graph)
+{
+    for (int i = 0; i < graph->node_count; i++)
+        if (graph->nodes[i].needed && graph->nodes[i].learns)
+            return true;
+    return false;
 }
 
 const char *const *graph_files(const Graph *graph, int *count)

@@ -17,6 +17,7 @@ typedef struct {
     int tap_count;
     ImageLoader *load_image;
     void *load_image_context;
+    const char *text_output; // the name of a file that wants the last filter's characters, or NULL
 } GraphRequest;
 
 // A texture that the caller supplies with every frame.
@@ -35,5 +36,8 @@ void graph_free(Graph *graph);
 // The input, then the request's textures in order, then the files that the chain names.
 const GraphSource *graph_sources(const Graph *graph, int *count);
 
-// Every script, image and texture file that the chain names.
+// Whether a filter needs to see frames from all through the file; see runner_learn.
+bool graph_learns(const Graph *graph);
+
+// Every script, palette, image and texture file that the chain names.
 const char *const *graph_files(const Graph *graph, int *count);

@@ -28,6 +28,8 @@ typedef struct {
     PassSettings settings;
     bool varies; // with time
     bool needed; // by a result
+    bool learns; // from the colours of its input, all through the file
+    bool as_text;
 } GraphNode;
 
 struct Graph {
@@ -36,7 +38,7 @@ struct Graph {
     int node_count;
     GraphSource *sources;
     int source_count;
-    Link *results; // the chain's, then the taps
+    Link *results; // the chain's, then the taps, then any text
     const char **result_names;
     int result_count;
     const char **files;

@@ -57,7 +57,7 @@ const char *path_from(Arena *arena, const char *folder, const char *path)
     return *path == '/' ? path : arena_format(arena, "%s%s", folder, path);
 }
 
-static const char *stem_of(Arena *arena, const char *path)
+const char *stem_of(Arena *arena, const char *path)
 {
     const char *name = basename(path);
     return arena_format(arena, "%.*s", (int)(strrchr(name, '.') - name), name);
@@ -89,8 +89,7 @@ const char *const *catalog_names(Arena *arena, int *count)
     return names;
 }
 
-static bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size,
-                        Error *error)
+bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size, Error *error)
 {
     FILE *file = fopen(path, "rbe");
     if (!file)
@@ -104,7 +103,7 @@ static bool read_source(Arena *arena, const char *path, const char **bytes, size
     if (cause)
         return fail(error, STATUS_FILE, "%s: %s", path, strerror(cause));
     return *size <= MAX_SCRIPT_BYTES ||
-           fail(error, STATUS_USAGE, "%s: a script is limited to %d MiB", path,
+           fail(error, STATUS_USAGE, "%s: a script or palette is limited to %d MiB", path,
                 MAX_SCRIPT_BYTES >> 20);
 }
 
@@ -151,7 +150,7 @@ static bool find_script(Library *library, Entry wanted, const char *path, Locati
     return true;
 }
 
-static bool has_extension(const char *name, const char *const *extensions)
+bool has_extension(const char *name, const char *const *extensions)
 {
     const char *dot = strrchr(name, '.');
     for (; dot && *extensions; extensions++)

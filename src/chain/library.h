@@ -21,6 +21,15 @@ bool library_find(Library *library, const char *type, const char *folder, Locati
 // A path as it was written in a script in `folder`.
 const char *path_from(Arena *arena, const char *folder, const char *path);
 
+// A file's name, less its folder and the extension that it must have.
+const char *stem_of(Arena *arena, const char *path);
+
+// In any case. The list ends with NULL.
+bool has_extension(const char *name, const char *const *extensions);
+
+// The whole of a file, up to MAX_SCRIPT_BYTES.
+bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size, Error *error);
+
 const Filter *library_filter(int index);
 
 // The filter that does nothing, for a pass that has only settings to apply.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/census.h"
 #include "base/parallel.h"
 #include "base/texture_memory.h"
 #include "chain/plan.h"
@@ -18,9 +19,10 @@ struct Runner {
     const Graph *graph;
     Compute compute;
     const KernelSet *kernels;
-    Expansion *expansions; // for each node
-    TextureInfo *sources;  // that the plan is for
-    Plan plan;             // empty until it is made, and after a failure
+    Expansion *expansions;  // for each node
+    ColorCensus **censuses; // for each node that learns; the array is NULL until they have
+    TextureInfo *sources;   // that the plan is for
+    Plan plan;              // empty until it is made, and after a failure
     Block *slots;
     int slot_count;
     Block scratch; // for every thread
@@ -58,6 +60,9 @@ void runner_free(Runner *runner)
         return;
     for (int i = 0; i < runner->graph->node_count; i++)
         expansion_release(&runner->expansions[i]);
+    for (int i = 0; runner->censuses && i < runner->graph->node_count; i++)
+        free(runner->censuses[i]);
+    free(runner->censuses);
     for (int i = 0; i < runner->slot_count; i++)
         free(runner->slots[i].memory);
     plan_release(&runner->plan);
@@ -66,6 +71,53 @@ void runner_free(Runner *runner)
     free(runner->sources);
     free(runner->expansions);
     free(runner);
+}
+
+// ---- Learning, before the first frame
+
+struct Lesson {
+    Runner *upstream; // its result is what the filter reads
+    ColorCensus *census;
+};
+
+bool lesson_add(Lesson *lesson, const Texture *sources, Rational time, Error *error)
+{
+    if (!runner_run(lesson->upstream, sources, time, error))
+        return false;
+    census_add(lesson->census, runner_result(lesson->upstream, 0));
+    return true;
+}
+
+static bool teach_node(Runner *runner, int index, SampleFeed *feed, void *context, Error *error)
+{
+    Graph upstream = *runner->graph;
+    upstream.node_count = index;
+    upstream.results = &upstream.nodes[index].input;
+    upstream.result_count = 1;
+    runner->censuses[index] = allocate(1, sizeof(ColorCensus));
+    Lesson lesson = {runner_create(&upstream, runner->compute), runner->censuses[index]};
+    // On loan, for the filters before this one, which have already learnt.
+    lesson.upstream->censuses = runner->censuses;
+    bool fed = feed(context, &lesson, error);
+    lesson.upstream->censuses = NULL;
+    runner_free(lesson.upstream);
+    return fed;
+}
+
+bool runner_learn(Runner *runner, SampleFeed *feed, void *context, Error *error)
+{
+    const Graph *graph = runner->graph;
+    runner->censuses = allocate(graph->node_count + 1, sizeof(ColorCensus *));
+    for (int i = 0; i < graph->node_count; i++)
+        if (graph->nodes[i].needed && graph->nodes[i].learns &&
+            !teach_node(runner, i, feed, context, error))
+            return false;
+    return true;
+}
+
+static bool feed_one_frame(void *sources, Lesson *lesson, Error *error)
+{
+    return lesson_add(lesson, sources, RATIONAL_ZERO, error);
 }
 
 // ---- Planning, when something has changed
@@ -83,6 +135,8 @@ static bool update_plan(Runner *runner, const Texture *sources, Rational time, E
 {
     const Graph *graph = runner->graph;
     Plan *plan = &runner->plan;
+    if (!runner->censuses && !runner_learn(runner, feed_one_frame, (void *)sources, error))
+        return false;
     for (int i = 0; i < graph->source_count; i++) {
         if (!texture_info_equal(runner->sources[i], texture_info(&sources[i])))
             plan_release(plan);
@@ -91,9 +145,9 @@ static bool update_plan(Runner *runner, const Texture *sources, Rational time, E
     for (int i = 0; i < graph->node_count; i++) {
         if (!graph->nodes[i].needed)
             continue;
-        ExpansionChange change =
-            expansion_update(&runner->expansions[i], &graph->nodes[i], runner->kernels,
-                             rational_to_double(time), link_info, runner, error);
+        ExpansionChange change = expansion_update(
+            &runner->expansions[i], &graph->nodes[i], runner->kernels, runner->censuses[i],
+            rational_to_double(time), link_info, runner, error);
         if (change != EXPANSION_KEPT)
             plan_release(plan);
         if (change == EXPANSION_FAILED)

@@ -12,12 +12,23 @@ typedef struct Runner Runner;
 Runner *runner_create(const Graph *graph, Compute compute);
 void runner_free(Runner *runner);
 
+// Shows a filter that learns one frame. The arguments are as for runner_run.
+typedef struct Lesson Lesson;
+bool lesson_add(Lesson *lesson, const Texture *sources, Rational time, Error *error);
+
+// Calls lesson_add for each sample frame, and for the same ones every time.
+typedef bool SampleFeed(void *context, Lesson *lesson, Error *error);
+
+// Feeds each filter that learns in turn, through the filters before it. Call it once, before any
+// frame is run. Otherwise they learn from the first frame, as it would be at time zero.
+bool runner_learn(Runner *runner, SampleFeed *feed, void *context, Error *error);
+
 // `sources` follows graph_sources; those not needed may be zeroed. They may be of any format and
 // size, also from one frame to the next. `time` is from the start of the file.
 bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error);
 
-// Index 0 is the chain's result and the taps follow, all in RGBA8. Each may share its pixels
-// with a source, and lasts until the next run.
+// Index 0 is the chain's result and the taps follow, then any text, all in RGBA8. Each may share
+// its pixels with a source, and lasts until the next run.
 const Texture *runner_result(const Runner *runner, int index);
 
 // Prints the passes that runner_run would run, with their sizes and textures.

@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "chain/catalog.h"
 #include "chain/chain_text.h"
+#include "chain/palette_value.h"
 #include "retrofx/scalar.h"
 
 typedef struct {
@@ -69,16 +70,23 @@ static bool parse_parts(const Parse *parse, const char *text, int fewest, int mo
     return true;
 }
 
+bool color_from_name(const char *text, uint8_t levels[4])
+{
+    memset(levels, 0, 4);
+    // libavutil's two names for a random colour would make runs differ.
+    bool random = strncasecmp(text, "random", 6) == 0 || strncasecmp(text, "bikeshed", 8) == 0;
+    return names_match(text, "transparent") ||
+           (!random && av_parse_color(levels, text, -1, NULL) >= 0);
+}
+
 static bool parse_color(const Parse *parse, const char *text)
 {
     static const char form[] = "a colour; write ff8800, #ff8800, orange or 1/0.5/0";
     parse->value->parts[3] = expression_constant(parse->arena, 1);
     if (strchr(text, '/'))
         return parse_parts(parse, text, 3, 4, form);
-    uint8_t levels[4] = {0};
-    // libavutil's two names for a random colour would make runs differ.
-    bool random = strncasecmp(text, "random", 6) == 0 || strncasecmp(text, "bikeshed", 8) == 0;
-    if (!names_match(text, "transparent") && (random || av_parse_color(levels, text, -1, NULL) < 0))
+    uint8_t levels[4];
+    if (!color_from_name(text, levels))
         return fail(parse->error, STATUS_USAGE, "'%.200s' is not %s", text, form);
     for (int i = 0; i < 4; i++)
         parse->value->parts[i] = expression_constant(parse->arena, levels[i] / 255.0);
@@ -132,6 +140,10 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
     *value = (Value){.set = true, .text = text};
     if (!*text)
         return fail(error, STATUS_USAGE, "the value is missing (%s)", param_describe(arena, param));
+    if (param->automatic && names_match(text, "auto")) {
+        value->set = false;
+        return true;
+    }
     switch (param->type) {
     case PARAM_NUMBER:
     case PARAM_INTEGER:
@@ -149,6 +161,7 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
     case PARAM_TEXT:
     case PARAM_IMAGE:
     case PARAM_TEXTURE:
+    case PARAM_PALETTE:
         break;
     }
     return true;
@@ -202,12 +215,15 @@ void value_store(const Value *value, const Param *param, double time, void *para
     case PARAM_IMAGE:
         *(const Texture **)field = value->image;
         break;
+    case PARAM_PALETTE:
+        *(const Palette **)field = value->palette;
+        break;
     case PARAM_TEXTURE:
         break;
     }
 }
 
-const char *param_describe(Arena *arena, const Param *param)
+static const char *describe_kind(Arena *arena, const Param *param)
 {
     static const char *const kinds[] = {[PARAM_NUMBER] = "number",
                                         [PARAM_INTEGER] = "whole number",
@@ -220,10 +236,21 @@ const char *param_describe(Arena *arena, const Param *param)
                                         [PARAM_TEXTURE] = "texture name or file"};
     if (param->type == PARAM_CHOICE)
         return names_join(arena, param->choices, names_count(param->choices));
+    if (param->type == PARAM_PALETTE) {
+        int count;
+        const char *const *names = palette_names(arena, &count);
+        return arena_format(arena, "palette file, colours, %s", names_join(arena, names, count));
+    }
     bool ranged = param_is_numeric(param) || param->type == PARAM_VECTOR;
     if (ranged && (isfinite(param->min) || isfinite(param->max)))
         return arena_format(arena, "%s, %g to %g", kinds[param->type], param->min, param->max);
     return kinds[param->type];
+}
+
+const char *param_describe(Arena *arena, const Param *param)
+{
+    return arena_format(arena, "%s%s", param->automatic ? "auto, or " : "",
+                        describe_kind(arena, param));
 }
 
 bool param_is_numeric(const Param *param)

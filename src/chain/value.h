@@ -10,14 +10,18 @@ typedef struct {
     bool set;
     const Expression *parts[MAX_VALUE_PARTS]; // of a number, an integer, a vector or a colour
     SizeSpec size;
-    int index;            // of a choice or a switch; or of a texture, once the graph has found it
-    const char *text;     // as written
-    const Texture *image; // once the graph has loaded it
+    int index;              // of a choice or a switch; or of a texture, once the graph has found it
+    const char *text;       // as written
+    const Texture *image;   // once the graph has loaded it
+    const Palette *palette; // likewise
 } Value;
 
 // A constant outside the parameter's range is refused. The message says nothing of the place.
 bool value_parse(Arena *arena, const Param *param, const char *text, const Variables *variables,
                  Value *value, Error *error);
+
+// A colour written as one word, such as ff8800 or orange.
+bool color_from_name(const char *text, uint8_t levels[4]);
 
 bool value_varies(const Value *value);
 

@@ -40,7 +40,7 @@ static bool run_graph(const Graph *graph, const Render *request, Texture *result
                                                            : (Compute){cpu_best_isa(), 1, true});
     bool ran = runner_run(runner, sources, rational(llround(request->time * 1000), 1000), error);
     if (ran)
-        *result = copy_picture(runner_result(runner, request->tap ? 1 : 0));
+        *result = copy_picture(runner_result(runner, request->tap || request->text ? 1 : 0));
     runner_free(runner);
     return ran;
 }
@@ -52,8 +52,8 @@ bool try_render(Render request, Texture *result, Error *error)
     for (int i = 0; i < MAX_TEST_TEXTURES && request.textures[i].name; i++)
         if (!strchr(request.textures[i].name, '.'))
             names[name_count++] = request.textures[i].name;
-    GraphRequest wanted = {&request.chain,      1,          names,   name_count, &request.tap,
-                           request.tap != NULL, load_image, &request};
+    GraphRequest wanted = {&request.chain,      1,          names,    name_count,  &request.tap,
+                           request.tap != NULL, load_image, &request, request.text};
     Graph *graph = graph_build(&wanted, error);
     bool ran = graph && run_graph(graph, &request, result, error);
     graph_free(graph);

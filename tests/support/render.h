@@ -20,6 +20,7 @@ typedef struct {
     double time;            // in whole milliseconds
     const char *tap;        // gives this texture instead of the result
     const Compute *compute; // NULL for the best instruction set, one thread and dither
+    const char *text;       // any file name: gives the last filter's characters instead
 } Render;
 
 // The result lasts until release_pictures. This fails the test on any error.

@@ -82,6 +82,7 @@ static const char *const *extremes_of(Arena *arena, const Param *param)
         [PARAM_SWITCH] = {"off", "on"},
         [PARAM_IMAGE] = {"other.png"},
         [PARAM_TEXTURE] = {"other", "input"},
+        [PARAM_PALETTE] = {"mono", "orange/orange", "c64"},
     };
     if (param->type == PARAM_CHOICE)
         return param->choices;
@@ -100,6 +101,8 @@ static const char *const *extremes_of(Arena *arena, const Param *param)
 
 static void try_extremes(Subject *subject, const Param *param)
 {
+    if (param->automatic)
+        try_chain(subject, chain_with(subject, param, "auto"), (Size){37, 19}, FORMAT_RGBA8, true);
     for (const char *const *value = extremes_of(&subject->arena, param); *value; value++)
         for (int i = 0; i < 2 * COUNT_OF(sizes_for_extremes); i++)
             try_chain(subject, chain_with(subject, param, *value), sizes_for_extremes[i / 2],
