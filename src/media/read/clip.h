@@ -36,6 +36,3 @@ Clip *video_open(const Input *input, const Content *content, Rational from, int 
                  Error *error);
 Clip *webp_open_animation(const Input *input, Error *error);
 Clip *sequence_open(const ReadOptions *options, Rational from, Rational rate, Error *error);
-
-// Whether a name holds a number pattern, and is not that of a file.
-bool sequence_is_named(const char *path);

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/sequence_name.h"
 #include "base/texture_memory.h"
 #include "media/av_util.h"
 #include "media/read/clip.h"
@@ -148,7 +149,7 @@ static bool open_source(Reader *reader, Error *error)
             options->from_frame_showing ? rational_floor(ticks) : rational_ceil(ticks);
         from = frames_to_seconds(reader->first_tick, options->rate);
     }
-    if (sequence_is_named(options->path)) {
+    if (is_sequence_name(options->path)) {
         reader->clip = sequence_open(options, from, still_rate(reader), error);
         if (!reader->clip)
             return false;

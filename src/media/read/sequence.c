@@ -7,17 +7,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/sequence_name.h"
 #include "media/read/clip.h"
 #include "media/read/still.h"
 
 enum { MAX_DIGITS = 18 };
-
-typedef struct {
-    const char *path;
-    int number_at;     // where in the path the % is
-    const char *after; // the number
-    int width;         // numbers are padded with zeros to this
-} Pattern;
 
 typedef struct {
     Pattern pattern;
@@ -31,25 +25,6 @@ typedef struct {
     int64_t next_index;
     Still ahead; // the first file, which had to be decoded to learn the size
 } Sequence;
-
-// The last one counts, as a folder may be called "100%done".
-static bool find_pattern(const char *path, Pattern *pattern)
-{
-    *pattern = (Pattern){.path = path};
-    for (const char *at = strchr(path, '%'); at; at = strchr(at + 1, '%')) {
-        size_t digits = strspn(at + 1, "0123456789");
-        if (at[1 + digits] == 'd' && (digits == 0 || (at[1] == '0' && digits <= 3)))
-            *pattern =
-                (Pattern){path, (int)(at - path), at + digits + 2, (int)strtol(at + 1, NULL, 10)};
-    }
-    return pattern->after;
-}
-
-bool sequence_is_named(const char *path)
-{
-    Pattern pattern;
-    return find_pattern(path, &pattern) && access(path, F_OK) != 0;
-}
 
 static char *file_name(Pattern pattern, int64_t number)
 {
@@ -99,7 +74,7 @@ static bool check_for_gap(Files files, int64_t last, Error *error)
 static bool find_files(const char *path, Files *files, Error *error)
 {
     *files = (Files){.first = INT64_MAX};
-    find_pattern(path, &files->pattern);
+    pattern_find(path, &files->pattern);
     const char *slash = memrchr(path, '/', files->pattern.number_at);
     const char *part = slash ? slash + 1 : path;
     char *folder_name = format_text("%.*s.", (int)(part - path), path);
@@ -125,7 +100,7 @@ static bool find_files(const char *path, Files *files, Error *error)
 
 bool reader_list_files(const char *path, char ***files, int *count, Error *error)
 {
-    bool is_sequence = sequence_is_named(path);
+    bool is_sequence = is_sequence_name(path);
     Files found = {.count = 1};
     if (is_sequence && !find_files(path, &found, error)) {
         error_prefix(error, "%s", path);
