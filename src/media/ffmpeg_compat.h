@@ -99,3 +99,8 @@ static inline const AVChannelLayout *codec_channel_layouts(const AVCodec *codec)
 {
     return CODEC_LIST(codec, AV_CODEC_CONFIG_CHANNEL_LAYOUT, ch_layouts);
 }
+
+// ---- Whether the Matroska muxer moves sound later by the codec's delay, which readers take off.
+// Before that it declared the delay for Opus alone, and moved nothing.
+
+#define MATROSKA_APPLIES_CODEC_DELAY (LIBAVFORMAT_VERSION_MAJOR >= 60)

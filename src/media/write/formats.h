@@ -1,0 +1,44 @@
+// The formats that retrofx writes, and what each can hold.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Sink Sink;
+typedef struct Still Still;
+
+// Groups of encoding options.
+typedef enum {
+    TAKES_CODEC = 1 << 0, // -c:v, -crf, -preset, -b:v and -opt
+    TAKES_PIXEL_FORMAT = 1 << 1,
+    TAKES_AUDIO = 1 << 2,
+    TAKES_QUALITY = 1 << 3,
+    TAKES_COLORS = 1 << 4,
+    TAKES_LOOP = 1 << 5,
+} Takes;
+
+typedef struct {
+    const char *name; // for -f; also an extension
+    const char *aliases[2];
+    const Sink *sink;
+    unsigned takes;
+    bool exact; // it can give back every pixel as it was
+
+    // Stills
+    bool (*encode)(const Still *still, Error *error);
+    bool holds_alpha;
+
+    // Containers that FFmpeg writes. Each codec is the name of an encoder.
+    const char *muxer;
+    const char *video_codec, *exact_codec, *audio_codec, *subtitle_codec;
+    bool is_quicktime; // of that family: an index, edit lists, and times that follow from durations
+    bool constant_rate;
+} OutputFormat;
+
+// By name or extension, in any case. NULL if there is none.
+const OutputFormat *format_find(const char *name);
+
+// The format that `name` gives, or without one the extension of `path`.
+const OutputFormat *format_choose(const char *name, const char *path, Error *error);
+
+// True the first time that it is asked about a format and a topic, so a batch is told once.
+bool format_first_mention(const OutputFormat *format, int topic);

@@ -1,0 +1,226 @@
+#include "media/write/muxer.h"
+
+#include <errno.h>
+#include <libavutil/opt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "media/av_util.h"
+#include "media/ffmpeg_compat.h"
+
+enum { IO_BUFFER_SIZE = 1 << 16 };
+
+// ---- Bytes
+
+static int write_bytes(void *opaque, AvioWriteBytes *bytes, int size)
+{
+    OutputFile *output = opaque;
+    output_write(output, bytes, size);
+    Error reported_later;
+    return output_flush(output, &reported_later) ? size : AVERROR(output->failure);
+}
+
+static int64_t seek_output(void *opaque, int64_t offset, int whence)
+{
+    OutputFile *output = opaque;
+    if (whence == AVSEEK_SIZE)
+        return AVERROR(ENOSYS);
+    return fseeko(output->stream, offset, whence) == 0 ? ftello(output->stream) : AVERROR(errno);
+}
+
+static AVIOContext *make_io(void *opaque, int (*read)(void *, uint8_t *, int),
+                            int (*write)(void *, AvioWriteBytes *, int),
+                            int64_t (*seek)(void *, int64_t, int))
+{
+    uint8_t *buffer = av_malloc(IO_BUFFER_SIZE);
+    AVIOContext *io =
+        buffer ? avio_alloc_context(buffer, IO_BUFFER_SIZE, !read, opaque, read, write, seek)
+               : NULL;
+    if (!io)
+        av_free(buffer);
+    return io;
+}
+
+static void free_io(AVIOContext *io)
+{
+    if (io)
+        av_free(io->buffer);
+    avio_context_free(&io);
+}
+
+// To move an MP4's index to the front, the muxer opens its own output again, and reads it.
+typedef struct {
+    OutputFile *output;
+    int64_t position;
+} ReadBack;
+
+static int read_back(void *opaque, uint8_t *bytes, int size)
+{
+    ReadBack *reading = opaque;
+    ssize_t count = pread(fileno(reading->output->stream), bytes, size, reading->position);
+    // The muxer would take an error for the end of the file.
+    if (count < 0)
+        reading->output->failure = errno;
+    if (count <= 0)
+        return AVERROR_EOF;
+    reading->position += count;
+    return count;
+}
+
+static int64_t seek_read_back(void *opaque, int64_t offset, int whence)
+{
+    ReadBack *reading = opaque;
+    return whence == SEEK_SET ? (reading->position = offset) : AVERROR(ENOSYS);
+}
+
+static int open_read_back(AVFormatContext *context, AVIOContext **io, const char *url, int flags,
+                          AVDictionary **options)
+{
+    (void)url, (void)options;
+    OutputFile *output = context->opaque;
+    if (flags & AVIO_FLAG_WRITE || !output->temp)
+        return AVERROR(EPERM);
+    ReadBack *reading = allocate(1, sizeof *reading);
+    reading->output = output;
+    *io = make_io(reading, read_back, NULL, seek_read_back);
+    if (*io)
+        return 0;
+    free(reading);
+    return AVERROR(ENOMEM);
+}
+
+static int close_read_back(AVFormatContext *context, AVIOContext *io)
+{
+    (void)context;
+    free(io->opaque);
+    free_io(io);
+    return 0;
+}
+
+// ---- The container
+
+static AVFormatContext *make_context(const OutputFormat *format)
+{
+    AVFormatContext *context = NULL;
+    avformat_alloc_output_context2(&context, NULL, format->muxer, "");
+    // Y4M's 10-bit and alpha layouts count as unofficial.
+    if (context && format->constant_rate)
+        context->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    return context;
+}
+
+static int discard_bytes(void *opaque, AvioWriteBytes *bytes, int size)
+{
+    (void)opaque, (void)bytes;
+    return size;
+}
+
+// The muxers' lists of codecs promise more than they keep, so this tries a header.
+bool muxer_accepts(const OutputFormat *format, const AVCodecParameters *stream)
+{
+    AVFormatContext *context = make_context(format);
+    AVStream *trial = context ? avformat_new_stream(context, NULL) : NULL;
+    AVIOContext *io = make_io(NULL, NULL, discard_bytes, NULL);
+    bool ok = trial && io && avcodec_parameters_copy(trial->codecpar, stream) >= 0;
+    if (ok) {
+        trial->codecpar->codec_tag = 0;
+        trial->time_base = (AVRational){1, 25};
+        context->pb = io;
+        io->seekable = AVIO_SEEKABLE_NORMAL * format->is_quicktime;
+        ok = avformat_write_header(context, NULL) >= 0;
+    }
+    avformat_free_context(context);
+    free_io(io);
+    return ok;
+}
+
+static void set_defaults(const Muxer *muxer)
+{
+    AVFormatContext *context = muxer->context;
+    // The usual ten seconds of waiting for a sparse track would hold a great deal of grainy video.
+    context->max_interleave_delta = 2 * AV_TIME_BASE;
+    // The shift has been made already, and any more would move the frames.
+    context->avoid_negative_ts = 0;
+    if (!muxer->format->is_quicktime)
+        return;
+    if (muxer->output.temp) {
+        av_opt_set(context->priv_data, "movflags", "+faststart", 0);
+        return;
+    }
+    av_opt_set(context->priv_data, "movflags", "+frag_keyframe+delay_moov+default_base_moof", 0);
+    av_opt_set_int(context->priv_data, "frag_duration", AV_TIME_BASE, 0);
+}
+
+bool muxer_open(Muxer *muxer, const OutputFormat *format, const char *path, Error *error)
+{
+    muxer->format = format;
+    pthread_mutex_init(&muxer->lock, NULL);
+    if (!output_open(&muxer->output, path, error))
+        return false;
+    AVFormatContext *context = muxer->context = make_context(format);
+    if (!context)
+        return fail(error, STATUS_FILE, "this FFmpeg cannot write %s", format->name);
+    context->pb =
+        make_io(&muxer->output, NULL, write_bytes, muxer->output.temp ? seek_output : NULL);
+    if (!context->pb)
+        return fail(error, STATUS_FILE, "out of memory");
+    context->flags |= AVFMT_FLAG_CUSTOM_IO;
+    context->opaque = &muxer->output;
+    context->io_open = open_read_back;
+    context->io_close2 = close_read_back;
+    set_defaults(muxer);
+    return true;
+}
+
+AVStream *muxer_add_stream(Muxer *muxer, Error *error)
+{
+    AVStream *stream = avformat_new_stream(muxer->context, NULL);
+    if (!stream)
+        error_set(error, STATUS_FILE, "out of memory");
+    return stream;
+}
+
+// A failed write explains more than whatever the muxer made of it.
+static bool check(Muxer *muxer, int code, Error *error)
+{
+    return output_flush(&muxer->output, error) &&
+           (code >= 0 || fail(error, STATUS_FILE, "cannot write as %s: %s; -v shows more",
+                              muxer->format->name, ffmpeg_error_text(code)));
+}
+
+bool muxer_start(Muxer *muxer, Error *error)
+{
+    return check(muxer, avformat_write_header(muxer->context, NULL), error);
+}
+
+bool muxer_write(Muxer *muxer, const AVStream *stream, AVPacket *packet, AVRational time_base,
+                 Error *error)
+{
+    pthread_mutex_lock(&muxer->lock);
+    av_packet_rescale_ts(packet, time_base, stream->time_base);
+    packet->stream_index = stream->index;
+    packet->pos = -1;
+    bool ok = check(muxer, av_interleaved_write_frame(muxer->context, packet), error);
+    pthread_mutex_unlock(&muxer->lock);
+    return ok;
+}
+
+bool muxer_finish(Muxer *muxer, Error *error)
+{
+    int code = av_write_trailer(muxer->context);
+    avio_flush(muxer->context->pb);
+    return check(muxer, code, error) && output_commit(&muxer->output, error);
+}
+
+void muxer_close(Muxer *muxer)
+{
+    if (!muxer->format)
+        return;
+    AVIOContext *io = muxer->context ? muxer->context->pb : NULL;
+    avformat_free_context(muxer->context);
+    free_io(io);
+    output_release(&muxer->output);
+    pthread_mutex_destroy(&muxer->lock);
+}

@@ -1,0 +1,31 @@
+// One of FFmpeg's muxers, writing to an OutputFile and nowhere else.
+#pragma once
+
+#include <libavformat/avformat.h>
+#include <pthread.h>
+
+#include "media/write/formats.h"
+#include "media/write/output_file.h"
+
+typedef struct {
+    const OutputFormat *format;
+    OutputFile output;
+    AVFormatContext *context; // add streams and set options here, then call muxer_start
+    pthread_mutex_t lock;
+} Muxer;
+
+// Whether the container can hold such a stream.
+bool muxer_accepts(const OutputFormat *format, const AVCodecParameters *stream);
+
+// The muxer starts out zeroed, and muxer_close follows even a failure.
+bool muxer_open(Muxer *muxer, const OutputFormat *format, const char *path, Error *error);
+AVStream *muxer_add_stream(Muxer *muxer, Error *error);
+bool muxer_start(Muxer *muxer, Error *error);
+
+// For any thread. Takes the packet's contents, whose times count in `time_base`.
+bool muxer_write(Muxer *muxer, const AVStream *stream, AVPacket *packet, AVRational time_base,
+                 Error *error);
+
+// Puts the output in place.
+bool muxer_finish(Muxer *muxer, Error *error);
+void muxer_close(Muxer *muxer);

@@ -1,0 +1,147 @@
+#include "media/write/output_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libavutil/avstring.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+enum { MAX_LINKS = 40 };
+
+static bool cannot_write(int cause, Error *error)
+{
+    return fail(error, STATUS_FILE, "cannot write: %s", strerror(cause));
+}
+
+// Such as /dev/stdout leads to. Whatever is behind it, someone else has opened it.
+static bool names_a_descriptor(const char *path)
+{
+    return av_strstart(path, "/dev/fd/", NULL) || av_strstart(path, "/proc/self/fd/", NULL);
+}
+
+// Unlike realpath, this follows a link to a file that does not exist yet.
+static char *follow_links(const char *path)
+{
+    char *current = format_text("%s", path);
+    for (int i = 0; i < MAX_LINKS && !names_a_descriptor(current); i++) {
+        char link[PATH_MAX];
+        ssize_t length = readlink(current, link, sizeof link);
+        if (length <= 0)
+            break;
+        const char *slash = strrchr(current, '/');
+        int folder_length = slash && link[0] != '/' ? slash + 1 - current : 0;
+        char *next = format_text("%.*s%.*s", folder_length, current, (int)length, link);
+        free(current);
+        current = next;
+    }
+    return current;
+}
+
+static bool adopt(OutputFile *output, int descriptor, const char *mode, Error *error)
+{
+    output->stream = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    if (output->stream)
+        return true;
+    int cause = errno;
+    if (descriptor >= 0)
+        close(descriptor);
+    return cannot_write(cause, error);
+}
+
+static bool open_in_place(OutputFile *output, int descriptor, Error *error)
+{
+    if (!adopt(output, descriptor, "w", error))
+        return false;
+    return !isatty(descriptor) ||
+           fail(error, STATUS_USAGE, "is a terminal; send the output to a file or a pipe");
+}
+
+static bool open_target(OutputFile *output, const char *target, Error *error)
+{
+    struct stat earlier;
+    bool exists = stat(target, &earlier) == 0;
+    if (!exists && errno != ENOENT)
+        return cannot_write(errno, error);
+    if (names_a_descriptor(target) || (exists && !S_ISREG(earlier.st_mode)))
+        return open_in_place(output, open(target, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC),
+                             error);
+    // Renaming would replace even a file that its owner has protected.
+    if (exists && access(target, W_OK) != 0)
+        return cannot_write(errno, error);
+
+    int descriptor;
+    output->temp = temp_file_create(target, &descriptor, error);
+    if (!output->temp)
+        return false;
+    if (exists) {
+        // Only root may give a file away, and not every file system has modes.
+        (void)!fchown(descriptor, earlier.st_uid, earlier.st_gid);
+        fchmod(descriptor, earlier.st_mode & ACCESSPERMS);
+    }
+    return adopt(output, descriptor, "w+", error);
+}
+
+bool output_open(OutputFile *output, const char *path, Error *error)
+{
+    if (strcmp(path, "-") == 0)
+        return open_in_place(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), error);
+    char *target = follow_links(path);
+    bool ok = open_target(output, target, error);
+    free(target);
+    return ok;
+}
+
+bool output_open_spool(OutputFile *spool, const OutputFile *beside, Error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    char *neighbour = beside->temp ? format_text("%s", temp_file_target(beside->temp))
+                                   : format_text("%s/", folder && *folder ? folder : P_tmpdir);
+    int descriptor;
+    TempFile *temp = temp_file_create(neighbour, &descriptor, error);
+    bool ok = temp && adopt(spool, descriptor, "w+", error);
+    if (!ok)
+        error_prefix(error, "frames wait at %s", neighbour);
+    temp_file_release(temp);
+    free(neighbour);
+    return ok;
+}
+
+void output_write(OutputFile *output, const void *bytes, size_t count)
+{
+    if (!output->failure && count > 0 && fwrite(bytes, count, 1, output->stream) != 1)
+        output->failure = errno;
+}
+
+bool output_flush(OutputFile *output, Error *error)
+{
+    if (!output->failure && fflush(output->stream) != 0)
+        output->failure = errno;
+    return !output->failure || cannot_write(output->failure, error);
+}
+
+bool output_close(OutputFile *output, Error *error)
+{
+    if (fclose(output->stream) != 0 && !output->failure)
+        output->failure = errno;
+    output->stream = NULL;
+    return !output->failure || cannot_write(output->failure, error);
+}
+
+bool output_commit(OutputFile *output, Error *error)
+{
+    return output_close(output, error) &&
+           (!output->temp || temp_files_commit(&output->temp, 1, error));
+}
+
+void output_release(OutputFile *output)
+{
+    if (output->stream)
+        fclose(output->stream);
+    temp_file_release(output->temp);
+    *output = (OutputFile){0};
+}

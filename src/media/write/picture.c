@@ -1,0 +1,168 @@
+#include "media/write/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "base/texture_memory.h"
+#include "retrofx/scalar.h"
+
+enum { COLOR_BITS = 0xffffff, WHOLE_WEIGHT = 256 };
+
+static uint32_t channel(uint32_t pixel, int index)
+{
+    return pixel >> 8 * index & 0xff;
+}
+
+static uint32_t over_black(uint32_t pixel)
+{
+    uint32_t alpha = channel(pixel, 3), result = ~COLOR_BITS;
+    if (alpha == 255)
+        return pixel;
+    for (int i = 0; i < 3; i++)
+        result |= (channel(pixel, i) * alpha + 127) / 255 << 8 * i;
+    return result;
+}
+
+// `share` of WHOLE_WEIGHT is the first pixel's. Colour is weighed by alpha.
+static uint32_t mix_pixels(uint32_t first, uint32_t second, uint32_t share)
+{
+    uint32_t a = channel(first, 3) * share, b = channel(second, 3) * (WHOLE_WEIGHT - share);
+    if (a + b == 0)
+        return 0;
+    uint32_t result = (a + b + WHOLE_WEIGHT / 2) / WHOLE_WEIGHT << 24;
+    for (int i = 0; i < 3; i++)
+        result |= (channel(first, i) * a + channel(second, i) * b + (a + b) / 2) / (a + b) << 8 * i;
+    return result;
+}
+
+// An enlarged pixel covers one or two of the source's. Averaging by area keeps edges and grain.
+typedef struct {
+    int first, second;
+    uint32_t share;
+} Coverage;
+
+static Coverage coverage_of(int place, int source_count, int count)
+{
+    int first = place * source_count / count;
+    int inside = int_min((first + 1) * count - place * source_count, source_count);
+    return (Coverage){first, int_min(first + 1, source_count - 1),
+                      (inside * WHOLE_WEIGHT + source_count / 2) / source_count};
+}
+
+static void stretch_row(uint32_t *row, const Texture *picture, Size size, int y)
+{
+    Coverage down = coverage_of(y, picture->size.height, size.height);
+    const uint32_t *upper = texture_row(picture, down.first);
+    const uint32_t *lower = texture_row(picture, down.second);
+    for (int x = 0; x < size.width; x++) {
+        Coverage across = coverage_of(x, picture->size.width, size.width);
+        row[x] = size.width == picture->size.width
+                     ? mix_pixels(upper[x], lower[x], down.share)
+                     : mix_pixels(upper[across.first], upper[across.second], across.share);
+    }
+}
+
+static bool square_size(Size *size, Rational aspect, Error *error)
+{
+    int64_t width = size->width, height = size->height;
+    if (aspect.num > aspect.den)
+        width = rational_round(rational_multiply((Rational){width, 1}, aspect));
+    else if (aspect.num > 0)
+        height = rational_round(rational_divide((Rational){height, 1}, aspect));
+    if (!texture_check_size(width, height, STATUS_FILE, error)) {
+        error_prefix(error, "with square pixels");
+        return false;
+    }
+    *size = (Size){width, height};
+    return true;
+}
+
+bool picture_pack(Packed *packed, const Texture *picture, Rational aspect, bool alpha, Error *error)
+{
+    *packed = (Packed){.size = picture->size, .channels = alpha ? 4 : 3};
+    if (!square_size(&packed->size, aspect, error))
+        return false;
+    // A row to stretch into follows the pixels. It also takes the last RGB pixel's fourth byte.
+    size_t spare_start = (packed_bytes(packed) + 4) / 4 * 4;
+    packed->bytes = malloc(spare_start + sizeof(uint32_t) * packed->size.width);
+    if (!packed->bytes)
+        return fail(error, STATUS_FILE, "out of memory");
+    uint32_t *spare = (uint32_t *)(packed->bytes + spare_start);
+
+    const int width = packed->size.width;
+    const bool stretched = !size_equal(packed->size, picture->size), opaque = picture->opaque;
+    for (int y = 0; y < packed->size.height; y++) {
+        if (stretched)
+            stretch_row(spare, picture, packed->size, y);
+        const uint32_t *row = stretched ? spare : texture_row(picture, y);
+        uint8_t *to = packed->bytes + y * packed_row_bytes(packed);
+        if (alpha) {
+            memcpy(to, row, packed_row_bytes(packed));
+            continue;
+        }
+        for (int x = 0; x < width; x++) {
+            uint32_t pixel = opaque ? row[x] : over_black(row[x]);
+            memcpy(to + 3 * x, &pixel, sizeof pixel);
+        }
+    }
+    return true;
+}
+
+typedef struct {
+    const Texture *result, *picture;
+} Rewrite;
+
+static uint32_t pixel_near(const Texture *picture, int x, int y)
+{
+    return texture_row(
+        picture,
+        int_clamp(y, 0, picture->size.height - 1))[int_clamp(x, 0, picture->size.width - 1)];
+}
+
+static void lay_row_over_black(void *context, int y, int worker)
+{
+    (void)worker;
+    const Rewrite *rewrite = context;
+    const Texture picture = *rewrite->picture;
+    uint32_t *row = texture_row(rewrite->result, y);
+    for (int x = 0, width = rewrite->result->size.width; x < width; x++)
+        row[x] = over_black(pixel_near(&picture, x, y));
+}
+
+void picture_over_black(const Texture *result, const Texture *picture, int threads)
+{
+    parallel_for(result->size.height, threads, lay_row_over_black, &(Rewrite){result, picture});
+}
+
+// Two pixels is as far as halved chroma carries a colour.
+static uint32_t visible_color_near(const Texture *picture, int x, int y)
+{
+    static const int8_t steps[][2] = {{-1, 0},  {1, 0},  {0, -1}, {0, 1},
+                                      {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+    for (int reach = 1; reach <= 2; reach++) {
+        for (int i = 0; i < COUNT_OF(steps); i++) {
+            uint32_t pixel = pixel_near(picture, x + reach * steps[i][0], y + reach * steps[i][1]);
+            if (pixel > COLOR_BITS)
+                return pixel & COLOR_BITS;
+        }
+    }
+    return 0;
+}
+
+static void replace_hidden_in_row(void *context, int y, int worker)
+{
+    (void)worker;
+    const Rewrite *rewrite = context;
+    const Texture picture = *rewrite->picture;
+    uint32_t *row = texture_row(rewrite->result, y);
+    for (int x = 0, width = rewrite->result->size.width; x < width; x++) {
+        uint32_t pixel = pixel_near(&picture, x, y);
+        row[x] = pixel > COLOR_BITS ? pixel : visible_color_near(&picture, x, y);
+    }
+}
+
+void picture_replace_hidden(const Texture *result, const Texture *picture, int threads)
+{
+    parallel_for(result->size.height, threads, replace_hidden_in_row, &(Rewrite){result, picture});
+}

@@ -1,0 +1,35 @@
+// Fitting an RGBA8 picture to what an output can hold.
+#pragma once
+
+#include "base/error.h"
+#include "base/rational.h"
+#include "retrofx/texture.h"
+
+// Pixels with no space between them, and none between rows.
+typedef struct {
+    Size size;
+    int channels; // 3 for RGB, 4 for RGBA
+    uint8_t *bytes;
+} Packed;
+
+static inline size_t packed_row_bytes(const Packed *packed)
+{
+    return (size_t)packed->size.width * packed->channels;
+}
+
+static inline size_t packed_bytes(const Packed *packed)
+{
+    return packed_row_bytes(packed) * packed->size.height;
+}
+
+// Stretches one side until pixels of that aspect are square. Without `alpha`, the picture is laid
+// over black. The caller frees `bytes`.
+bool picture_pack(Packed *packed, const Texture *picture, Rational aspect, bool alpha,
+                  Error *error);
+
+// Both of these fill a result that may be larger than the picture, by repeating its last row and
+// column.
+void picture_over_black(const Texture *result, const Texture *picture, int threads);
+// For encoders that mix neighbours without regard to alpha: a clear pixel takes the colour of a
+// visible one nearby, or else black.
+void picture_replace_hidden(const Texture *result, const Texture *picture, int threads);

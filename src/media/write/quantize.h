@@ -1,0 +1,32 @@
+// Choosing a few colours to stand for many.
+#pragma once
+
+#include <stdint.h>
+
+typedef struct {
+    uint8_t levels[3];
+} Color;
+
+typedef struct {
+    Color color;
+    uint64_t weight;
+} WeightedColor;
+
+typedef struct {
+    uint8_t first, second;
+} ColorPair;
+
+// The dot product of the steps from `origin` to `a` and to `b`.
+static inline int color_projection(Color origin, Color a, Color b)
+{
+    int sum = 0;
+    for (int i = 0; i < 3; i++)
+        sum += (a.levels[i] - origin.levels[i]) * (b.levels[i] - origin.levels[i]);
+    return sum;
+}
+
+// Chooses at most `limit` colours, itself at most 256, and returns how many. Reorders `seen`.
+int quantize_colors(WeightedColor *seen, int seen_count, Color *chosen, int limit);
+
+// The nearest of the colours, and the one to dither it with.
+ColorPair quantize_best_pair(Color wanted, const Color *colors, int count);

@@ -1,0 +1,30 @@
+// Sound or subtitles from one codec to another, for a container that cannot hold the first.
+#pragma once
+
+#include <libavcodec/avcodec.h>
+#include <libavfilter/avfilter.h>
+#include <libavformat/avformat.h>
+
+#include "base/error.h"
+
+// May take the packet's contents.
+typedef bool RecodedSink(void *context, AVPacket *packet, Error *error);
+
+// A zeroed one is closed. Packets in and out count in the encoder's time base.
+typedef struct {
+    AVCodecContext *decoder, *encoder;
+    AVFilterGraph *graph;
+    AVFilterContext *graph_in, *graph_out;
+    AVFrame *frame;
+    AVPacket *packet;
+    int64_t end; // sound from this time on is left out
+} Recoder;
+
+// Prepares to turn `from` into `codec`. `bitrate` may be 0. False if it cannot be done.
+bool recoder_open(Recoder *recoder, const AVCodecParameters *from, const AVCodec *codec,
+                  int64_t bitrate);
+void recoder_close(Recoder *recoder);
+
+// A NULL packet ends the track. Sound from before time zero is left out.
+bool recoder_convert(Recoder *recoder, const AVPacket *packet, RecodedSink *sink, void *context,
+                     Error *error);

@@ -1,0 +1,240 @@
+#include "media/write/side_plan.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "media/write/tags.h"
+
+// One track's source and destination.
+typedef struct {
+    SidePlan *plan;
+    const AVStream *source;
+    Muxer *muxer;
+    const Destination *destination;
+    Error *error;
+} Planning;
+
+static void note_fate(const Destination *destination, const AVStream *source, const char *fate,
+                      const char *new_codec)
+{
+    const AVCodecParameters *codec = source->codecpar;
+    bool cover = source->disposition & AV_DISPOSITION_ATTACHED_PIC;
+    log_note("%s: track %d (%s %s) is %s%s, as this %s file cannot hold it", destination->name,
+             source->index, avcodec_get_name(codec->codec_id),
+             cover ? "cover" : av_get_media_type_string(codec->codec_type), fate, new_codec,
+             destination->settings.format->name);
+}
+
+static bool drop(const Planning *planning)
+{
+    recoder_close(&planning->plan->recoder);
+    note_fate(planning->destination, planning->source, "dropped", "");
+    return true;
+}
+
+// Describes the recoder's result if it is open, and otherwise the source. NULL on failure.
+static AVStream *add_stream(const Planning *planning)
+{
+    AVStream *stream = muxer_add_stream(planning->muxer, planning->error);
+    if (!stream)
+        return NULL;
+    const AVCodecContext *encoder = planning->plan->recoder.encoder;
+    AVCodecParameters *codec = stream->codecpar;
+    if ((encoder ? avcodec_parameters_from_context(codec, encoder)
+                 : avcodec_parameters_copy(codec, planning->source->codecpar)) < 0) {
+        error_set(planning->error, STATUS_FILE, "out of memory");
+        return NULL;
+    }
+    codec->codec_tag = 0;
+    stream->time_base = codec->codec_type == AVMEDIA_TYPE_AUDIO
+                            ? (AVRational){1, codec->sample_rate}
+                        : encoder ? encoder->time_base
+                                  : planning->source->time_base;
+    tags_copy_stream(stream, planning->source);
+    return stream;
+}
+
+static bool keep(const Planning *planning)
+{
+    planning->plan->stream = add_stream(planning);
+    return planning->plan->stream;
+}
+
+static bool can_copy(const OutputFormat *format, const AVCodecParameters *codec)
+{
+    // FFmpeg would put Vorbis in an MP4, where little else can play it.
+    return !(format->is_quicktime && codec->codec_id == AV_CODEC_ID_VORBIS) &&
+           muxer_accepts(format, codec);
+}
+
+static bool convert_or_drop(const Planning *planning, const char *encoder_name)
+{
+    const AVCodec *codec = avcodec_find_encoder_by_name(encoder_name);
+    if (!recoder_open(&planning->plan->recoder, planning->source->codecpar, codec, 0))
+        return drop(planning);
+    note_fate(planning->destination, planning->source, "converted to ",
+              avcodec_get_name(codec->id));
+    return keep(planning);
+}
+
+static bool convert_as_asked(const Planning *planning)
+{
+    const Settings *settings = &planning->destination->settings;
+    const AVCodec *codec = settings->audio_codec;
+    // FLAC has no bit rate to set.
+    if (!codec)
+        codec = avcodec_find_encoder_by_name(settings->format->is_quicktime ? "aac" : "libopus");
+    if (recoder_open(&planning->plan->recoder, planning->source->codecpar, codec,
+                     settings->audio_bitrate))
+        return keep(planning);
+    return fail(planning->error, STATUS_USAGE,
+                "track %d cannot be encoded with this -c:a and -b:a; -v shows why",
+                planning->source->index);
+}
+
+// Without edit lists, a copy can be cut only between packets. Encoding these again loses nothing.
+static bool open_exact_cut(const Planning *planning)
+{
+    const Destination *destination = planning->destination;
+    const SideTracks *tracks = source_tracks(destination);
+    const AVCodecParameters *codec = planning->source->codecpar;
+    bool is_cut = destination->info.start.num > 0 || tracks->limit.num || tracks->max_frames;
+    bool is_exact = codec->codec_id == AV_CODEC_ID_FLAC ||
+                    strncmp(avcodec_get_name(codec->codec_id), "pcm_s", strlen("pcm_s")) == 0;
+    return !is_cut || !is_exact || destination->settings.format->is_quicktime ||
+           codec->ch_layout.nb_channels > 2 || destination->settings.copy_audio ||
+           recoder_open(&planning->plan->recoder, codec, avcodec_find_encoder(codec->codec_id), 0);
+}
+
+static bool plan_sound(const Planning *planning)
+{
+    const Settings *settings = &planning->destination->settings;
+    const AVCodecParameters *codec = planning->source->codecpar;
+    if (settings->no_audio)
+        return true;
+    if (settings->audio_codec || settings->audio_bitrate)
+        return convert_as_asked(planning);
+    if (can_copy(settings->format, codec)) {
+        if (!open_exact_cut(planning))
+            recoder_close(&planning->plan->recoder);
+        return keep(planning);
+    }
+    if (settings->copy_audio)
+        return fail(planning->error, STATUS_USAGE,
+                    "%s cannot hold %s audio; leave out -c:a copy to have it converted",
+                    settings->format->name, avcodec_get_name(codec->codec_id));
+    return convert_or_drop(planning, settings->format->audio_codec);
+}
+
+static bool is_format(const Planning *planning, const char *name)
+{
+    return strcmp(planning->destination->settings.format->name, name) == 0;
+}
+
+// Matroska keeps a cover as an attached file.
+static bool attach_cover(const Planning *planning)
+{
+    const AVPacket *picture = &planning->source->attached_pic;
+    bool png = planning->source->codecpar->codec_id == AV_CODEC_ID_PNG;
+    AVStream *stream = add_stream(planning);
+    if (!stream)
+        return false;
+    AVCodecParameters *codec = stream->codecpar;
+    av_freep(&codec->extradata);
+    codec->extradata = av_mallocz(picture->size + AV_INPUT_BUFFER_PADDING_SIZE);
+    if (!codec->extradata)
+        return fail(planning->error, STATUS_FILE, "out of memory");
+    memcpy(codec->extradata, picture->data, picture->size);
+    codec->extradata_size = picture->size;
+    codec->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    stream->disposition = 0;
+    av_dict_set(&stream->metadata, "filename", png ? "cover.png" : "cover.jpg",
+                AV_DICT_DONT_OVERWRITE);
+    av_dict_set(&stream->metadata, "mimetype", png ? "image/png" : "image/jpeg", 0);
+    return true;
+}
+
+static bool plan_cover(const Planning *planning)
+{
+    const AVCodecParameters *codec = planning->source->codecpar;
+    bool usable = (codec->codec_id == AV_CODEC_ID_PNG || codec->codec_id == AV_CODEC_ID_MJPEG) &&
+                  codec->width > 0 && planning->source->attached_pic.size > 0;
+    if (usable && is_format(planning, "mkv"))
+        return attach_cover(planning);
+    if (!usable || !is_format(planning, "mp4") || !planning->muxer->output.temp)
+        return drop(planning);
+    planning->plan->cover = av_packet_clone(&planning->source->attached_pic);
+    return planning->plan->cover ? keep(planning)
+                                 : fail(planning->error, STATUS_FILE, "out of memory");
+}
+
+bool side_plan_make(SidePlan *plan, const AVStream *source, Muxer *muxer,
+                    const Destination *destination, Error *error)
+{
+    const Planning planning = {plan, source, muxer, destination, error};
+    const OutputFormat *format = destination->settings.format;
+    switch (source->codecpar->codec_type) {
+    case AVMEDIA_TYPE_AUDIO:
+        return plan_sound(&planning);
+    case AVMEDIA_TYPE_SUBTITLE:
+        return can_copy(format, source->codecpar)
+                   ? keep(&planning)
+                   : convert_or_drop(&planning, format->subtitle_codec);
+    case AVMEDIA_TYPE_ATTACHMENT:
+        return is_format(&planning, "mkv") ? add_stream(&planning) != NULL : drop(&planning);
+    case AVMEDIA_TYPE_VIDEO:
+        if (source->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            return plan_cover(&planning);
+        log_note("%s: track %d is dropped, as only one video is filtered", destination->name,
+                 source->index);
+        return true;
+    default:
+        // Chapter text and timecodes are written afresh; cameras log their position in the rest.
+        log_detail("%s: data track %d is dropped", destination->name, source->index);
+        return true;
+    }
+}
+
+void side_plan_release(SidePlan *plan)
+{
+    recoder_close(&plan->recoder);
+    av_packet_free(&plan->cover);
+}
+
+void side_plan_note_none_kept(const Destination *destination)
+{
+    const SideTracks *tracks = source_tracks(destination);
+    for (unsigned i = 0; tracks && i < tracks->container->nb_streams; i++) {
+        const AVStream *source = tracks->container->streams[i];
+        enum AVMediaType type = source->codecpar->codec_type;
+        if (type == AVMEDIA_TYPE_SUBTITLE ||
+            (type == AVMEDIA_TYPE_AUDIO && !destination->settings.no_audio))
+            note_fate(destination, source, "dropped", "");
+    }
+}
+
+bool side_plan_check(const Settings *settings, Error *error)
+{
+    const OutputFormat *format = settings->format;
+    if (!settings->audio_codec || !format->audio_codec)
+        return true;
+    AVCodecParameters *sound = avcodec_parameters_alloc();
+    if (!sound)
+        return fail(error, STATUS_FILE, "out of memory");
+    sound->codec_type = AVMEDIA_TYPE_AUDIO;
+    sound->codec_id = AV_CODEC_ID_PCM_S16LE;
+    sound->sample_rate = 48000;
+    av_channel_layout_default(&sound->ch_layout, 2);
+    Recoder trial = {0};
+    bool opens = recoder_open(&trial, sound, settings->audio_codec, settings->audio_bitrate);
+    bool held = opens && avcodec_parameters_from_context(sound, trial.encoder) >= 0 &&
+                muxer_accepts(format, sound);
+    recoder_close(&trial);
+    avcodec_parameters_free(&sound);
+    if (!opens)
+        return fail(error, STATUS_USAGE, "%s cannot encode with these settings; -v shows why",
+                    settings->audio_codec->name);
+    return held ||
+           fail(error, STATUS_USAGE, "%s cannot hold %s audio; use mkv, or -c:a %s", format->name,
+                avcodec_get_name(settings->audio_codec->id), format->audio_codec);
+}

@@ -1,0 +1,17 @@
+// RGBA8 pictures to frames in an encoder's size, pixel format and colours.
+#pragma once
+
+#include <libavcodec/avcodec.h>
+
+#include "base/cpu.h"
+#include "base/error.h"
+#include "retrofx/texture.h"
+
+typedef struct FrameMaker FrameMaker;
+
+// NULL on failure.
+FrameMaker *frame_maker_open(const AVCodecContext *encoder, Compute compute, Error *error);
+void frame_maker_close(FrameMaker *maker);
+
+// The frame is the caller's to free, on any thread. NULL on failure.
+AVFrame *frame_maker_convert(FrameMaker *maker, const Texture *picture, Error *error);

@@ -1,0 +1,155 @@
+// MP4, MOV, MKV, WebM and Y4M: which frame goes at which time, beside the source's other tracks.
+#include <libavutil/opt.h>
+
+#include "base/log.h"
+#include "media/av_util.h"
+#include "media/write/side_streams.h"
+#include "media/write/sink.h"
+#include "media/write/tags.h"
+#include "media/write/video_encoder.h"
+#include "media/write/video_frames.h"
+#include "media/write/video_track.h"
+
+typedef struct {
+    const Destination *destination;
+    Muxer muxer;
+    AVStream *stream;
+    SideStreams *sides;
+
+    // From the first frame on.
+    VideoTrack *track;
+    FrameMaker *maker;
+    bool constant_rate, retimed;
+    Rational tick;  // the encoder's time base
+    Rational shift; // the time in the file that is zero in the output
+    int64_t next_tick;
+} VideoSink;
+
+static bool open_video(void *state, const Destination *destination, Error *error)
+{
+    VideoSink *sink = state;
+    sink->destination = destination;
+    if (!muxer_open(&sink->muxer, destination->settings.format, destination->options.path, error))
+        return false;
+    sink->stream = muxer_add_stream(&sink->muxer, error);
+    if (!sink->stream)
+        return false;
+    tags_carry_over(sink->muxer.context, sink->stream, destination);
+    sink->sides = side_streams_open(&sink->muxer, destination, error);
+    return sink->sides;
+}
+
+// A whole number of ticks, so that frames keep their spacing exactly.
+static Rational choose_shift(const VideoSink *sink, const Frame *first)
+{
+    Rational lead = rational_subtract(first->time, sink->destination->info.start);
+    if (sink->constant_rate || lead.num <= 0)
+        return first->time;
+    Rational ticks = {rational_floor(rational_divide(lead, sink->tick)), 1};
+    return rational_subtract(first->time, rational_multiply(ticks, sink->tick));
+}
+
+// An edit list places the first frame, and counts in the whole movie's unit: by default 1 ms.
+static void match_movie_timescale(VideoSink *sink)
+{
+    enum { LEAST = 10000, MOST = 1000000 };
+    int scale = sink->stream->time_base.den;
+    while (scale < LEAST)
+        scale *= 2;
+    if (scale <= MOST)
+        av_opt_set_int(sink->muxer.context->priv_data, "movie_timescale", scale, 0);
+}
+
+static bool start(VideoSink *sink, const Frame *first, Error *error)
+{
+    const Destination *destination = sink->destination;
+    const Settings *settings = &destination->settings;
+    Compute compute = destination->options.compute;
+    Size size = first->picture.size;
+    VideoShape shape = {&destination->info, size, clip_needs_alpha(destination, first),
+                        compute.threads};
+    AVCodecContext *encoder = video_encoder_open(settings, shape, sink->muxer.context, error);
+    if (!encoder)
+        return false;
+    sink->track = video_track_open(&sink->muxer, sink->stream, encoder, compute.threads, error);
+    sink->maker = sink->track ? frame_maker_open(encoder, compute, error) : NULL;
+    if (!sink->maker)
+        return false;
+    if (encoder->width != size.width || encoder->height != size.height)
+        log_note("%s: %s needs an even size, so %dx%d is padded to %dx%d", destination->name,
+                 encoder->codec->name, size.width, size.height, encoder->width, encoder->height);
+
+    if (settings->format->is_quicktime) {
+        match_movie_timescale(sink);
+        // Apple's players take HEVC only under this tag.
+        if (encoder->codec_id == AV_CODEC_ID_HEVC)
+            sink->stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    }
+    sink->constant_rate = video_encoder_needs_constant_rate(settings, &destination->info);
+    sink->tick = rational_from_av(encoder->time_base);
+    sink->shift = choose_shift(sink, first);
+    return muxer_start(&sink->muxer, error) && side_streams_start(sink->sides, sink->shift, error);
+}
+
+static int64_t tick_at(const VideoSink *sink, Rational time)
+{
+    return rational_round(rational_divide(rational_subtract(time, sink->shift), sink->tick));
+}
+
+// The frame fills every tick until its end, which may be none.
+static bool add_at_constant_rate(VideoSink *sink, const AVFrame *frame, int64_t end, Error *error)
+{
+    if (end != sink->next_tick + 1 && !sink->retimed) {
+        sink->retimed = true;
+        log_note("%s: it has one frame rate, %.5g, so frames are repeated or dropped to keep time",
+                 sink->destination->name, 1 / rational_to_double(sink->tick));
+    }
+    for (; sink->next_tick < end; sink->next_tick++) {
+        AVFrame *copy = av_frame_clone(frame);
+        if (!copy)
+            return fail(error, STATUS_FILE, "out of memory");
+        if (!video_track_add(sink->track, copy, sink->next_tick, 1, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_video(void *state, const Frame *frame, Error *error)
+{
+    VideoSink *sink = state;
+    if (!sink->track && !start(sink, frame, error))
+        return false;
+    AVFrame *converted = frame_maker_convert(sink->maker, &frame->picture, error);
+    if (!converted)
+        return false;
+    Rational end_time = rational_add(frame->time, frame->duration);
+    int64_t end = FFMAX(tick_at(sink, end_time), 1);
+    bool ok;
+    if (sink->constant_rate) {
+        ok = add_at_constant_rate(sink, converted, end, error);
+        av_frame_free(&converted);
+    } else {
+        int64_t time = FFMAX(tick_at(sink, frame->time), sink->next_tick);
+        sink->next_tick = time + 1;
+        ok = video_track_add(sink->track, converted, time, FFMAX(end - time, 1), error);
+    }
+    return ok && side_streams_advance(sink->sides, end_time, error);
+}
+
+static bool finish_video(void *state, Error *error)
+{
+    VideoSink *sink = state;
+    return video_track_drain(sink->track, error) && side_streams_finish(sink->sides, error) &&
+           muxer_finish(&sink->muxer, error);
+}
+
+static void close_video(void *state)
+{
+    VideoSink *sink = state;
+    video_track_close(sink->track);
+    frame_maker_close(sink->maker);
+    side_streams_close(sink->sides);
+    muxer_close(&sink->muxer);
+}
+
+const Sink video_sink = {sizeof(VideoSink), open_video, write_video, finish_video, close_video};

@@ -1,0 +1,126 @@
+#include "media/write/work_queue.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { CAPACITY = 2 };
+
+struct WorkQueue {
+    Work work;
+    pthread_t *threads;
+    int thread_count;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    void *items[CAPACITY];
+    int first, waiting, running;
+    bool stopping, failed;
+    Error failure;
+};
+
+static void *take_item(WorkQueue *queue)
+{
+    void *item = queue->items[queue->first];
+    queue->first = (queue->first + 1) % CAPACITY;
+    queue->waiting--;
+    return item;
+}
+
+// Called with the lock held, which it gives up meanwhile.
+static void run_next(WorkQueue *queue)
+{
+    void *item = take_item(queue);
+    bool skip = queue->failed;
+    queue->running++;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+
+    Error error;
+    bool ok = skip || queue->work.run(queue->work.context, item, &error);
+    queue->work.release(item);
+
+    pthread_mutex_lock(&queue->lock);
+    queue->running--;
+    if (!ok && !queue->failed) {
+        queue->failed = true;
+        queue->failure = error;
+    }
+    pthread_cond_broadcast(&queue->changed);
+}
+
+static void *serve(void *argument)
+{
+    WorkQueue *queue = argument;
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->stopping) {
+        if (queue->waiting > 0)
+            run_next(queue);
+        else
+            pthread_cond_wait(&queue->changed, &queue->lock);
+    }
+    pthread_mutex_unlock(&queue->lock);
+    return NULL;
+}
+
+WorkQueue *work_queue_start(Work work, int workers)
+{
+    WorkQueue *queue = allocate(1, sizeof *queue);
+    queue->work = work;
+    queue->threads = allocate(workers, sizeof *queue->threads);
+    pthread_mutex_init(&queue->lock, NULL);
+    pthread_cond_init(&queue->changed, NULL);
+    while (queue->thread_count < workers &&
+           pthread_create(&queue->threads[queue->thread_count], NULL, serve, queue) == 0)
+        queue->thread_count++;
+    return queue;
+}
+
+static bool unlock_and_report(WorkQueue *queue, Error *error)
+{
+    bool failed = queue->failed;
+    if (failed)
+        *error = queue->failure;
+    pthread_mutex_unlock(&queue->lock);
+    return !failed;
+}
+
+bool work_queue_add(WorkQueue *queue, void *item, Error *error)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->waiting == CAPACITY)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    queue->items[(queue->first + queue->waiting++) % CAPACITY] = item;
+    if (queue->thread_count == 0)
+        run_next(queue);
+    else
+        pthread_cond_broadcast(&queue->changed);
+    return unlock_and_report(queue, error);
+}
+
+bool work_queue_drain(WorkQueue *queue, Error *error)
+{
+    pthread_mutex_lock(&queue->lock);
+    while (queue->waiting > 0 || queue->running > 0)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    return unlock_and_report(queue, error);
+}
+
+void work_queue_stop(WorkQueue *queue)
+{
+    if (!queue)
+        return;
+    pthread_mutex_lock(&queue->lock);
+    queue->stopping = true;
+    pthread_cond_broadcast(&queue->changed);
+    pthread_mutex_unlock(&queue->lock);
+    for (int i = 0; i < queue->thread_count; i++)
+        pthread_join(queue->threads[i], NULL);
+    while (queue->waiting > 0)
+        queue->work.release(take_item(queue));
+    pthread_cond_destroy(&queue->changed);
+    pthread_mutex_destroy(&queue->lock);
+    free(queue->threads);
+    free(queue);
+}

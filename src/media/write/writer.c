@@ -1,0 +1,133 @@
+#include "media/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "media/write/side_plan.h"
+#include "media/write/sink.h"
+#include "media/write/temp_file.h"
+#include "media/write/video_encoder.h"
+
+struct Writer {
+    Arena arena;
+    Destination destination;
+    const Sink *sink; // NULL discards
+    void *state;
+    Size size; // of the first frame; zero until then
+};
+
+void writer_guard_outputs(void)
+{
+    temp_files_guard();
+}
+
+bool writer_knows_extension(const char *extension)
+{
+    const OutputFormat *format = format_find(extension);
+    return format && format->sink;
+}
+
+static const char *describe(Arena *arena, const WriteOptions *options)
+{
+    if (!options->after_number)
+        return strcmp(options->path, "-") == 0 ? "standard output" : options->path;
+    if (options->number_width > 1)
+        return arena_format(arena, "%s%%0%dd%s", options->path, options->number_width,
+                            options->after_number);
+    return arena_format(arena, "%s%%d%s", options->path, options->after_number);
+}
+
+static bool check_options(Settings *settings, const WriteOptions *options, Error *error)
+{
+    if (!settings_parse(settings, options, error))
+        return false;
+    const OutputFormat *format = settings->format;
+    if (options->after_number && format->sink && format->sink != &still_sink)
+        return fail(error, STATUS_USAGE, "a sequence is made of stills, and %s is a clip format",
+                    format->name);
+    return format->sink != &video_sink ||
+           (video_encoder_check(settings, error) && side_plan_check(settings, error));
+}
+
+bool writer_check(const WriteOptions *options, WriteTraits *traits, Error *error)
+{
+    Settings settings;
+    if (check_options(&settings, options, error)) {
+        traits->holds_many = options->after_number || settings.format->sink != &still_sink;
+        return true;
+    }
+    Arena arena = {0};
+    error_prefix(error, "%s", describe(&arena, options));
+    arena_release(&arena);
+    return false;
+}
+
+static bool name_failure(const Writer *writer, Error *error)
+{
+    error_prefix(error, "%s", writer->destination.name);
+    return false;
+}
+
+static bool open_sink(Writer *writer, Error *error)
+{
+    Destination *destination = &writer->destination;
+    if (!check_options(&destination->settings, &destination->options, error))
+        return false;
+    writer->sink = destination->settings.format->sink;
+    if (!writer->sink)
+        return true;
+    writer->state = arena_allocate(&writer->arena, 1, writer->sink->state_size);
+    if (!writer->sink->open(writer->state, destination, error))
+        return false;
+    if (writer->sink != &still_sink && !destination->settings.format->audio_codec)
+        side_plan_note_none_kept(destination);
+    return true;
+}
+
+Writer *writer_open(const WriteOptions *options, const MediaInfo *info, Reader *source,
+                    Error *error)
+{
+    Writer *writer = allocate(1, sizeof *writer);
+    Destination *destination = &writer->destination;
+    *destination = (Destination){
+        .options = *options, .info = *info, .source = options->lossless ? NULL : source};
+    destination->options.path = arena_format(&writer->arena, "%s", options->path);
+    if (options->after_number)
+        destination->options.after_number =
+            arena_format(&writer->arena, "%s", options->after_number);
+    destination->name = describe(&writer->arena, &destination->options);
+    if (open_sink(writer, error))
+        return writer;
+    name_failure(writer, error);
+    writer_close(writer);
+    return NULL;
+}
+
+bool writer_write(Writer *writer, const Frame *frame, Error *error)
+{
+    if (writer->size.width == 0)
+        writer->size = frame->picture.size;
+    if (!size_equal(frame->picture.size, writer->size))
+        return fail(error, STATUS_FILE, "%s: the frames change size", writer->destination.name);
+    return !writer->sink || writer->sink->write(writer->state, frame, error) ||
+           name_failure(writer, error);
+}
+
+bool writer_finish(Writer *writer, Error *error)
+{
+    if (writer->size.width == 0)
+        return fail(error, STATUS_FILE, "%s: there is no frame to write", writer->destination.name);
+    return !writer->sink || writer->sink->finish(writer->state, error) ||
+           name_failure(writer, error);
+}
+
+void writer_close(Writer *writer)
+{
+    if (!writer)
+        return;
+    if (writer->sink)
+        writer->sink->close(writer->state);
+    arena_release(&writer->arena);
+    free(writer);
+}
