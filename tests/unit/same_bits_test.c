@@ -49,9 +49,11 @@ static void try_chain(const Subject *subject, const char *chain, Size size, Form
 {
     Texture input = random_picture(size, format, with_alpha, 1);
     Texture other = random_picture((Size){size.height + 2, 5}, FORMAT_RGBA8, with_alpha, 2);
+    // A row of squares, so that it also serves as an atlas.
+    Texture image = random_picture((Size){15, 5}, FORMAT_RGBA8, with_alpha, 4);
     Texture data =
         random_picture(size, with_alpha ? FORMAT_RGBA_FLOAT : FORMAT_GREY_FLOAT, false, 3);
-    Render request = {chain, &input, {{"other", &other}, {"other.png", &other}}, .time = 1.234};
+    Render request = {chain, &input, {{"other", &other}, {"other.png", &image}}, .time = 1.234};
     // A texture that a filter reads by default, such as depth.
     for (int i = 0, count = 2; i < subject->doc.param_count; i++) {
         const Param *param = &subject->doc.params[i];
