@@ -1,4 +1,5 @@
-// data/completion.bash reads this output: options and parameters start two spaces in.
+// data/completion.bash reads this output: options and parameters start two spaces in, and two
+// more set them off from their help.
 #include "cli/help.h"
 
 #include <stdio.h>
@@ -6,7 +7,7 @@
 
 #include "cli/option_table.h"
 
-enum { LINE_WIDTH = 80, OPTION_COLUMN = 20, FILTER_COLUMN = 16, PARAM_COLUMN = 18 };
+enum { LINE_WIDTH = 80, OPTION_COLUMN = 21, FILTER_COLUMN = 16, PARAM_COLUMN = 18 };
 
 // Continues a line that has reached `column`, and starts further ones at `indent`.
 static void print_wrapped(const char *text, int column, int indent)
@@ -26,7 +27,7 @@ static void print_wrapped(const char *text, int column, int indent)
 static void print_entry(const char *term, const char *text, int column)
 {
     int reached = printf("  %s", term);
-    if (reached >= column) {
+    if (reached + 2 > column) {
         putchar('\n');
         reached = 0;
     }

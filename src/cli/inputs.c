@@ -76,7 +76,9 @@ static void describe_sequence(Arena *arena, Input *input)
 
 static void add_named(Search *search, const char *path)
 {
-    Input *input = add_input(search, path, is_standard_stream(path) ? "stdin" : path, "");
+    Input *input = add_input(search, path, is_standard_stream(path) ? "standard input" : path, "");
+    if (is_standard_stream(path))
+        input->fields.name = "stdin";
     Error error;
     if (!list_files(search->arena, path, &input->files, &error))
         input->problem = arena_format(search->arena, "%s", error.message);

@@ -61,15 +61,22 @@ static const char *choose_extension(Arena *arena, const Job *job, Target *target
 static bool name_target(Arena *arena, const Job *job, const char *template, const char *extension,
                         Target *target, Error *error)
 {
+    // The steps on the way to a name would outweigh all else that a large batch keeps.
+    Arena scratch = {0};
     TemplateFields fields = job->input.fields;
-    if (!template_expand(arena, template, &fields, &target->name, error)) {
-        error_prefix(error, "%s", template);
-        return false;
+    FileName *name = &target->name;
+    bool named = template_expand(&scratch, template, &fields, name, error);
+    if (named && template_uses_extension(&scratch, template)) {
+        fields.ext = extension ? extension : choose_extension(&scratch, job, target);
+        named = template_expand(&scratch, template, &fields, name, error);
     }
-    if (!template_uses_extension(arena, template))
-        return true;
-    fields.ext = extension ? extension : choose_extension(arena, job, target);
-    return template_expand(arena, template, &fields, &target->name, error);
+    if (named) {
+        name->path = arena_format(arena, "%s", name->path);
+        if (name->after_number)
+            name->after_number = arena_format(arena, "%s", name->after_number);
+    }
+    arena_release(&scratch);
+    return named;
 }
 
 static bool prepare_outputs(Arena *arena, Job *job, Error *error)
@@ -118,10 +125,8 @@ static bool prepare_sources(Arena *arena, Job *job, Error *error)
     for (int i = 1; i < count; i++) {
         FileName name = {.path = sources[i].path};
         const char *template = name.path ? NULL : job->options->textures.files.items[i - 1];
-        if (template && !template_expand(arena, template, &job->input.fields, &name, error)) {
-            error_prefix(error, "%s", template);
+        if (template && !template_expand(arena, template, &job->input.fields, &name, error))
             return false;
-        }
         job->source_paths[i] = file_name_text(arena, name);
     }
     return true;

@@ -70,10 +70,12 @@ static Status run_graph(Arena *arena, const Options *options, const Graph *graph
     Batch batch = {.options = options, .compute = compute};
     if (!prepare_batch(arena, graph, &batch, &error))
         return report(&error);
-    note_unread_textures(graph);
     if (options->plan || options->bench_runs)
         return inspect(&batch.jobs[0], compute, &error) ? STATUS_OK : report(&error);
-    return check_for_clashes(batch.jobs, batch.count, &error) ? batch_run(&batch) : report(&error);
+    if (!check_for_clashes(batch.jobs, batch.count, &error))
+        return report(&error);
+    note_unread_textures(graph);
+    return batch_run(&batch);
 }
 
 static Status run(Arena *arena, const char *const *arguments, int count)

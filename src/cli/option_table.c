@@ -37,7 +37,7 @@ const Option option_table[] = {
     {"frames", "N", WHOLE(frames, 1, INT_MAX), .alias = "frames:v",
      .help = "How many frames to render; makes a clip of a still"},
     {"r", "FPS", FIELD(rate, rate), .alias = "framerate",
-     .help = "The rate of a still or sequence (30), or a video's new rate"},
+     .help = "The rate of a still or sequence (30); retimes a video"},
 
     {"c:v", "CODEC", FIELD(text, encode.video_codec), .heading = "Encoding",
      .help = "The video encoder, by FFmpeg's name"},

@@ -107,8 +107,10 @@ bool template_expand(Arena *arena, const char *template, const TemplateFields *f
     *name = typed;
     if (!fill_fields(arena, typed.path, &used, &name->path, error) ||
         (typed.after_number &&
-         !fill_fields(arena, typed.after_number, &used, &name->after_number, error)))
+         !fill_fields(arena, typed.after_number, &used, &name->after_number, error))) {
+        error_prefix(error, "%s", template);
         return false;
+    }
     if (own.after_number) {
         name->after_number = arena_format(arena, "%s.%s", own.after_number, fields->ext);
         name->number_width = own.number_width;
