@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "media/read/avif.h"
 #include "media/read/still.h"
 #include "retrofx/scalar.h"
 
@@ -84,7 +85,9 @@ static Content ask_ffmpeg(Input *input)
     if (codec != AV_CODEC_ID_NONE)
         return (Content){.type = CONTENT_FFMPEG_STILL, .codec = codec};
     bool still = is_avif(input) || (format && strcmp(format->name, "ico") == 0);
-    return (Content){.type = CONTENT_CONTAINER, .kind = still ? MEDIA_STILL : MEDIA_CLIP};
+    return (Content){.type = CONTENT_CONTAINER,
+                     .kind = still ? MEDIA_STILL : MEDIA_CLIP,
+                     .is_avif = is_avif(input)};
 }
 
 // FFmpeg's own test misses PAM, and headers that are written on one line.
@@ -131,6 +134,9 @@ bool sniff(Input *input, Content *content, Error *error)
         return fail(error, STATUS_FILE,
                     "HEIC (HEIF) pictures cannot be read; convert it to JPEG or PNG first");
     *content = from_signature(input);
+    if (input_has(input, 4, "ftypavi") && avif_has_alpha(input))
+        return fail(error, STATUS_FILE,
+                    "an AVIF with transparency cannot be read; convert it to PNG first");
     // An SVG may draw on other files.
     if (content->codec == AV_CODEC_ID_SVG)
         return fail(error, STATUS_FILE, "SVG drawings are not read; convert it to PNG first");

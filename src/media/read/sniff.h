@@ -24,6 +24,7 @@ typedef struct {
     MediaKind kind;
     enum AVCodecID codec;
     Animation animation;
+    bool is_avif;
 } Content;
 
 // Fails for a format that is known and cannot be read. Leaves the input seekable, unless it is a

@@ -210,8 +210,9 @@ static bool seek(Track *track, int64_t target, Error *error)
             return false;
         if (entry.keyframe == AV_NOPTS_VALUE)
             continue;
-        if (restart(track, entry, error) && track_peek(track, error) && track->ahead &&
-            track->ahead->pts <= target - track->origin)
+        if (!restart(track, entry, error))
+            return false;
+        if (track_peek(track, error) && track->ahead && track->ahead->pts <= target - track->origin)
             return true;
     }
     return restart(track, FILE_START, error);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "media/av_util.h"
 #include "media/ffmpeg_compat.h"
+#include "media/read/avif.h"
 #include "media/read/clip.h"
 #include "media/read/samples.h"
 #include "media/read/track.h"
@@ -44,11 +45,13 @@ static float peak_nits(const Track *track)
                : 0;
 }
 
-static bool take_look(Video *video, Error *error)
+static bool take_look(Video *video, const Content *content, Error *error)
 {
     const Track *track = &video->track;
     video->look.orientation = orientation_from_matrix(
         side_data(track, AV_FRAME_DATA_DISPLAYMATRIX, AV_PKT_DATA_DISPLAYMATRIX, MATRIX_SIZE));
+    if (content->is_avif)
+        video->look.orientation = avif_orientation(track->input);
     video->look.peak_nits = peak_nits(track);
     const AVFrameSideData *profile =
         av_frame_get_side_data(track->ahead, AV_FRAME_DATA_ICC_PROFILE);
@@ -187,7 +190,7 @@ static bool start(Video *video, const Content *content, Rational from, Error *er
         return false;
     if (!track->ahead)
         return fail(error, STATUS_FILE, "has no frame that can be decoded");
-    if (!take_look(video, error))
+    if (!take_look(video, content, error))
         return false;
     describe(video, content);
     if (!track_enter(track, from, error))
