@@ -1,6 +1,6 @@
 // Depth of field. The scene is cut into layers, each with a disc of its own size, and a pixel is
-// shared between the two that are nearest its blur. A disc is summed whole, a column at a time, from
-// running sums, so there is no sampling noise and the cost follows its radius, not its area.
+// shared between the two that are nearest its blur. A disc is summed whole, a column at a time,
+// from running sums, so there is no sampling noise and the cost follows its radius, not its area.
 //
 // A pixel's own disc takes in what is level with it or behind it, and nothing nearer. Nearer layers
 // then spread over that, each by its own disc, in proportion to how much of it they fill.
@@ -199,6 +199,7 @@ INLINE void fill_table(const Sweep *s, SweepKind kind, bool opaque)
     const int layer = s->layer, row_size = CHANNELS * disc.stride;
     const int width = round_up(area.right - area.left, LANES) + 2 * disc.reach;
     const float peak = ((const Lens *)s->pass->state)->peak;
+    const int channels = opaque ? ALPHA : CHANNELS;
     uint32_t *row = memset(s->work->table, 0, row_size * sizeof *row);
     for (int y = area.top - disc.reach; y < area.bottom + disc.reach; y++, row += row_size)
         for (int i = 0; i < width; i += LANES) {
@@ -209,7 +210,7 @@ INLINE void fill_table(const Sweep *s, SweepKind kind, bool opaque)
             Rgba c = fetch_premultiplied(&picture, x, y);
             const vfloat values[] = {c.r, c.g, c.b, splat(1.0f), c.a};
 #pragma GCC unroll 5
-            for (int k = 0; k < (opaque ? ALPHA : CHANNELS); k++) {
+            for (int k = 0; k < channels; k++) {
                 uint32_t *above = row + k * disc.stride + i;
                 vint value = to_int(vclamp(values[k], 0.0f, peak) * weight + 0.5f);
                 store_bits(above + row_size, load_bits(above) + (vuint)value);
@@ -224,12 +225,13 @@ typedef struct {
 
 INLINE Total sum_disc(const Disc *disc, const uint32_t *corner, bool opaque)
 {
+    const int channels = opaque ? ALPHA : CHANNELS;
     vuint sums[CHANNELS] = {{0}};
     for (int i = 0; i <= 2 * disc->reach; i++) {
         const uint32_t *above = corner + disc->columns[i].above;
         const uint32_t *last = corner + disc->columns[i].last;
 #pragma GCC unroll 5
-        for (ptrdiff_t k = 0; k < (opaque ? ALPHA : CHANNELS); k++)
+        for (ptrdiff_t k = 0; k < channels; k++)
             sums[k] += load_bits(last + k * disc->stride) - load_bits(above + k * disc->stride);
     }
     return (Total){{to_float((vint)sums[RED]), to_float((vint)sums[GREEN]),
@@ -282,11 +284,13 @@ static void store_tile(const Pass *shared_pass, Tile tile, const Workspace *work
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += LANES) {
             const Mix *mix = &work->mixes[(x - tile.left) / LANES][y - tile.top];
-            vfloat sharp = share_of(in_focus, load_floats(texture_plane(&pass.in[LAYERS], 0, y) + x));
+            vfloat sharp =
+                share_of(in_focus, load_floats(texture_plane(&pass.in[LAYERS], 0, y) + x));
             Rgba c = load_pixels(&pass.in[PICTURE], x, y);
             c = rgba_add(mix->own, rgba_scale(pass.out.opaque ? c : premultiply(c), sharp));
-            c = rgba_add(rgba_scale(rgba_select(sharp > 0, c, mix->own), vmax(1.0f - mix->covered, 0.0f)),
-                         rgba_scale(mix->front, 1.0f / vmax(mix->covered, 1.0f)));
+            c = rgba_add(
+                rgba_scale(rgba_select(sharp > 0, c, mix->own), vmax(1.0f - mix->covered, 0.0f)),
+                rgba_scale(mix->front, 1.0f / vmax(mix->covered, 1.0f)));
             store_premultiplied(&pass, x, y, c);
         }
 }
@@ -343,7 +347,8 @@ static Lens *plan_lens(const FilterCall *call)
     lens->steps_per_octave = lens->steps * exact_log(2) / growth;
     lens->peak = plan_texture(call, call->input).format == FORMAT_RGBA8 ? 1 : 16;
     for (int i = 1; i <= lens->steps; i++)
-        lens->discs[i] = plan_disc(call, KNEE * (exact_exp(growth * i / lens->steps) - 1), lens->peak);
+        lens->discs[i] =
+            plan_disc(call, KNEE * (exact_exp(growth * i / lens->steps) - 1), lens->peak);
     return lens;
 }
 
@@ -364,22 +369,24 @@ static TextureRef plan(const FilterCall *call)
         call, (PassSpec){.name = "survey", .draw = draw_survey, .inputs = {layers}, .size = cells});
     const Disc *widest = &lens->discs[lens->steps];
     size_t sums = (size_t)(TILE + 2 * widest->reach + 1) * CHANNELS * widest->stride;
-    return plan_pass(call, (PassSpec){.name = "blur",
-                                      .draw = draw_blur,
-                                      .state = lens,
-                                      .inputs = {call->input, layers, survey},
-                                      .format = call->format,
-                                      .tile = {TILE, TILE},
-                                      .scratch_bytes = sizeof(Workspace) + sums * sizeof(uint32_t)});
+    return plan_pass(call,
+                     (PassSpec){.name = "blur",
+                                .draw = draw_blur,
+                                .state = lens,
+                                .inputs = {call->input, layers, survey},
+                                .format = call->format,
+                                .tile = {TILE, TILE},
+                                .scratch_bytes = sizeof(Workspace) + sums * sizeof(uint32_t)});
 }
 
 FILTER(dof) = {
     .name = "dof",
     .summary = "Depth of field: disc blur that grows away from the focal plane",
-    .details = "Needs -depth. A point becomes a disc of radius aperture * |depth - focus| percent of "
-               "the picture's height, with the same total light. What is sharp keeps a clean edge "
-               "against a blurred background, and a blurred foreground spreads over it. The time "
-               "taken grows with the radius.",
+    .details =
+        "Needs -depth. A point becomes a disc of radius aperture * |depth - focus| percent of "
+        "the picture's height, with the same total light. What is sharp keeps a clean edge "
+        "against a blurred background, and a blurred foreground spreads over it. The time "
+        "taken grows with the radius.",
     .example = "dof=focus_at=0.43/0.5:aperture=3",
     PARAMS(Params, params),
     .plan = plan,

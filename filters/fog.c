@@ -38,7 +38,8 @@ INLINE Rgba fog_pixels(Fragment at)
     const Params *p = at.pass->state;
     Rgba fog = rgba_splat(p->color);
     fog.a = at.color.a;
-    return rgba_mix(at.color, fog, opacity(p, load_depth(&at.pass->in[1], at.x, at.y)) * p->color.a);
+    return rgba_mix(at.color, fog,
+                    opacity(p, load_depth(&at.pass->in[1], at.x, at.y)) * p->color.a);
 }
 
 static void shade(const Pass *pass, Span *span)
@@ -58,9 +59,10 @@ static TextureRef plan(const FilterCall *call)
 FILTER(fog) = {
     .name = "fog",
     .summary = "Fog that thickens with depth",
-    .details = "Needs -depth. With d as the depth beyond start, the share of the picture that shows "
-               "through is exp(-density * d), exp(-(density * d)^2) for exp2, or "
-               "1 - d / (end - start) for linear.",
+    .details =
+        "Needs -depth. With d as the depth beyond start, the share of the picture that shows "
+        "through is exp(-density * d), exp(-(density * d)^2) for exp2, or "
+        "1 - d / (end - start) for linear.",
     .example = "fog=1.8:mode=exp2:color=d8e0ea",
     PARAMS(Params, params),
     .plan = plan,

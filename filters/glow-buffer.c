@@ -44,8 +44,9 @@ static TextureRef plan(const FilterCall *call)
 FILTER(glow_buffer) = {
     .name = "glow-buffer",
     .summary = "Glow from a separate picture of the things that shine",
-    .details = "Needs -tex glow=FILE. Unlike bloom, it leaves a white wall alone and can make a dim "
-               "lamp shine. An EXR's values above 1 count in full.",
+    .details =
+        "Needs -tex glow=FILE. Unlike bloom, it leaves a white wall alone and can make a dim "
+        "lamp shine. An EXR's values above 1 count in full.",
     .example = "glow-buffer=2:sigma=10",
     PARAMS(Params, params),
     .plan = plan,

@@ -27,7 +27,8 @@ typedef struct {
 static const Param params[] = {
     {PARAM(Params, shutter), "0.5", "How long the shutter is open, in frames", RANGE(0, 16)},
     {PARAM(Params, scale), NULL,
-     "Pixels a frame from black to white in an 8- or 16-bit buffer (64), or a factor for floats (1)",
+     "Pixels a frame from black to white in an 8- or 16-bit buffer (64), or a factor for floats "
+     "(1)",
      RANGE(-4096, 4096)},
     {PARAM(Params, samples), "48",
      "The most samples along a streak; one with more pixels than this has some grain",
@@ -80,9 +81,12 @@ static void draw_paths(const Pass *pass, Tile tile, void *scratch)
         for (int x = tile.left; x < tile.right; x += LANES) {
             Rgba v = load_pixels(&velocity, x, y);
             vint fraction = s.has_levels ? splat_int(-1) : v.b == VELOCITY_IS_FRACTION;
-            vfloat dx = finite_or_zero(v.r - rest) * vselect(fraction, s.fraction_gain, s.float_gain.x);
-            vfloat dy = finite_or_zero(v.g - rest) * vselect(fraction, s.fraction_gain, s.float_gain.y);
-            vfloat fit = (float)(MAX_REACH * SUBPIXEL) / vmax(vmax(vabs(dx), vabs(dy)), (float)MAX_REACH);
+            vfloat dx =
+                finite_or_zero(v.r - rest) * vselect(fraction, s.fraction_gain, s.float_gain.x);
+            vfloat dy =
+                finite_or_zero(v.g - rest) * vselect(fraction, s.fraction_gain, s.float_gain.y);
+            vfloat fit =
+                (float)(MAX_REACH * SUBPIXEL) / vmax(vmax(vabs(dx), vabs(dy)), (float)MAX_REACH);
             vuint across = (vuint)to_int(vfloor(dx * fit + 0.5f));
             vuint down = (vuint)to_int(vfloor(dy * fit + 0.5f));
             store_bits(texture_row(&out, y) + x, (across & 0xffff) | down << 16);
@@ -97,7 +101,8 @@ static void draw_keys(const Pass *pass, Tile tile, void *scratch)
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += LANES) {
             vint reach = reach_of(unpack_path(load_bits(texture_row(&paths, y) + x)));
-            vint place = has_depth ? to_int(load_depth(&depth, x, y) * (float)INT16_MAX) : INT16_MAX - reach;
+            vint place =
+                has_depth ? to_int(load_depth(&depth, x, y) * (float)INT16_MAX) : INT16_MAX - reach;
             store_bits(texture_row(&out, y) + x, (vuint)place << 16 | (vuint)reach);
         }
 }
@@ -154,8 +159,10 @@ static void draw_arrivals(const Pass *pass, Tile tile, void *scratch)
         for (int x = 0; x < width; x++) {
             const uint32_t word = texture_row(&cells, y)[x];
             const int reach = reach_of_word(word), span = divide_up(reach, CELL * SUBPIXEL);
-            for (int row = int_max(y - span, tile.top); row < int_min(y + span + 1, tile.bottom); row++)
-                for (int column = int_max(x - span, 0); column < int_min(x + span + 1, width); column++) {
+            for (int row = int_max(y - span, tile.top); row < int_min(y + span + 1, tile.bottom);
+                 row++)
+                for (int column = int_max(x - span, 0); column < int_min(x + span + 1, width);
+                     column++) {
                     uint32_t *best = texture_row(&pass->out, row) + column;
                     if (reach > reach_of_word(*best) && crosses(word, column - x, row - y))
                         *best = word;
@@ -200,7 +207,8 @@ INLINE Path find_passer(const Pixels *p, uint32_t longest, int samples)
         for (int side = -1; side <= 1; side += 2) {
             const int x = p->x + side * dx, y = p->y + side * dy;
             vint key = (vint)fetch_texels(keys, x, y);
-            vint passes = passes_in_front(p, key) & ((key & 0xffff) > i * SUBPIXEL - SUBPIXEL / 2) & (found == 0);
+            vint passes = passes_in_front(p, key) & ((key & 0xffff) > i * SUBPIXEL - SUBPIXEL / 2) &
+                          (found == 0);
             if (any_lane(passes))
                 found |= (vint)fetch_texels(paths, x, y) & passes;
         }
@@ -236,21 +244,25 @@ INLINE Total walk(const Pixels *p, Path path, WalkKind kind, bool plain)
     Total total = {0};
     for (vfloat start = splat(0.5f); any_lane(start < extent); start += stride) {
         vfloat distance = vmin(start + jitter, extent + 0.5f);
-        vint dx = to_int(vfloor(step_x * distance + 0.5f)), dy = to_int(vfloor(step_y * distance + 0.5f));
+        vint dx = to_int(vfloor(step_x * distance + 0.5f)),
+             dy = to_int(vfloor(step_y * distance + 0.5f));
         vfloat length = vclamp(extent - start, 0.0f, stride);
 #pragma GCC unroll 2
         for (int side = 0; side < 2; side++) {
             vint x = side ? columns + dx : columns - dx, y = side ? p->y + dy : p->y - dy;
-            vint offset = plain ? vclamp_int(y, 0, keys->size.height - 1) * keys->pitch + vclamp_int(x, 0, keys->size.width - 1)
+            vint offset = plain ? vclamp_int(y, 0, keys->size.height - 1) * keys->pitch +
+                                      vclamp_int(x, 0, keys->size.width - 1)
                                 : pixel_offsets(keys, x, y);
             vint key = (vint)gather(keys->pixels, offset), in_front = passes_in_front(p, key);
             vfloat weight = vselect(in_front, 0.0f, length);
             if (kind == WALK_PASSER) {
                 vfloat its_extent = extent_of(key & 0xffff);
-                weight = vselect(in_front, vclamp(its_extent - start, 0.0f, length) * 0.5f / its_extent, 0.0f);
+                weight = vselect(
+                    in_front, vclamp(its_extent - start, 0.0f, length) * 0.5f / its_extent, 0.0f);
             }
-            Rgba c = plain ? unpack_texels((vuint)gather(picture->pixels, offset))
-                           : rgba_select(weight > 0, gather_premultiplied(picture, x, y), (Rgba){0});
+            Rgba c = plain
+                         ? unpack_texels((vuint)gather(picture->pixels, offset))
+                         : rgba_select(weight > 0, gather_premultiplied(picture, x, y), (Rgba){0});
             c.a = plain ? splat(0.0f) : c.a;
             total = (Total){rgba_add(total.color, rgba_scale(c, weight)), total.weight + weight};
         }
@@ -289,7 +301,8 @@ static void draw_blur(const Pass *shared_pass, Tile tile, void *scratch)
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += LANES)
             store_premultiplied(&pass, x, y,
-                                plain ? blur_pixels(&pass, x, y, true) : blur_pixels(&pass, x, y, false));
+                                plain ? blur_pixels(&pass, x, y, true)
+                                      : blur_pixels(&pass, x, y, false));
 }
 
 // ---- Planning
@@ -323,13 +336,18 @@ static TextureRef plan(const FilterCall *call)
     const Params *p = call->params;
     const Shutter *s = plan_shutter(call);
     const Size cells = {divide_up(call->size.width, CELL), divide_up(call->size.height, CELL)};
-    TextureRef paths = plan_words(call, (PassSpec){.name = "paths", .draw = draw_paths, .state = s, .inputs = {p->velocity}});
+    TextureRef paths = plan_words(
+        call, (PassSpec){.name = "paths", .draw = draw_paths, .state = s, .inputs = {p->velocity}});
     // Between a moving thing and its background there is no middle speed.
     paths = plan_resample(call, paths, call->size, RESAMPLE_NEAREST, FORMAT_RGBA8);
     TextureRef depth = s->has_depth ? plan_depth(call, p->depth) : paths;
-    TextureRef keys = plan_words(call, (PassSpec){.name = "keys", .draw = draw_keys, .state = s, .inputs = {paths, depth}});
-    TextureRef longest = plan_words(call, (PassSpec){.name = "longest", .draw = draw_longest, .inputs = {paths}, .size = cells});
-    TextureRef arrivals = plan_words(call, (PassSpec){.name = "arrivals", .draw = draw_arrivals, .inputs = {longest}});
+    TextureRef keys = plan_words(
+        call, (PassSpec){.name = "keys", .draw = draw_keys, .state = s, .inputs = {paths, depth}});
+    TextureRef longest = plan_words(
+        call,
+        (PassSpec){.name = "longest", .draw = draw_longest, .inputs = {paths}, .size = cells});
+    TextureRef arrivals = plan_words(
+        call, (PassSpec){.name = "arrivals", .draw = draw_arrivals, .inputs = {longest}});
     return plan_pass(call, (PassSpec){.name = "blur",
                                       .draw = draw_blur,
                                       .state = s,
@@ -341,9 +359,10 @@ static TextureRef plan(const FilterCall *call)
 FILTER(motion_blur) = {
     .name = "motion-blur",
     .summary = "Streaks along a velocity buffer",
-    .details = "Needs -velocity. A streak is shutter times the velocity long, up to 512 pixels, and "
-               "is centred on the pixel. A moving thing spreads over a still background. Give -depth "
-               "too when the camera follows its subject, so that the background passes behind it.",
+    .details =
+        "Needs -velocity. A streak is shutter times the velocity long, up to 512 pixels, and "
+        "is centred on the pixel. A moving thing spreads over a still background. Give -depth "
+        "too when the camera follows its subject, so that the background passes behind it.",
     .example = "motion-blur=1",
     PARAMS(Params, params),
     .plan = plan,

@@ -1,6 +1,6 @@
 // Ambient occlusion from depth alone. Samples come in pairs, on opposite sides of a pixel, and a
-// pair counts by how far the two fold towards the viewer. On any even slope one rises as much as the
-// other falls, so no normals are needed.
+// pair counts by how far the two fold towards the viewer. On any even slope one rises as much as
+// the other falls, so no normals are needed.
 #include <math.h>
 #include <stdlib.h>
 
@@ -139,7 +139,8 @@ static void draw_shaded(const Pass *shared_pass, Tile tile, void *scratch)
         for (int x = tile.left; x < tile.right; x += LANES) {
             vfloat light = vexp(smooth_along(&pass, x, y, 0, 1) * (-2 * p.intensity));
             Rgba c = load_pixels(&pass.in[PICTURE], x, y);
-            store_pixels(&pass, x, y, p.only ? (Rgba){light, light, light, c.a} : rgb_scale(c, light));
+            store_pixels(&pass, x, y,
+                         p.only ? (Rgba){light, light, light, c.a} : rgb_scale(c, light));
         }
 }
 
@@ -189,9 +190,10 @@ static TextureRef plan(const FilterCall *call)
 FILTER(ssao) = {
     .name = "ssao",
     .summary = "Ambient occlusion: soft shade in creases and where things meet",
-    .details = "Needs -depth. Flat and evenly sloped surfaces stay as they are, and a thing casts no "
-               "shade on what is far behind it. The samples do not move with time, so a still scene "
-               "stays still.",
+    .details =
+        "Needs -depth. Flat and evenly sloped surfaces stay as they are, and a thing casts no "
+        "shade on what is far behind it. The samples do not move with time, so a still scene "
+        "stays still.",
     .example = "ssao=1.5",
     PARAMS(Params, params),
     .plan = plan,
