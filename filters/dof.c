@@ -156,6 +156,7 @@ typedef struct {
 
 typedef struct {
     const Pass *pass;
+    const Lens *lens;
     Workspace *work;
     Tile tile;
     int layer;
@@ -168,10 +169,16 @@ INLINE vfloat share_of(int layer, vfloat layers)
     return vmax(1.0f - vabs(layers - (float)layer), 0.0f);
 }
 
-// The next layer still counts as level with this one, or a slope would be a flight of steps.
-INLINE vfloat hidden_by(int layer, vfloat layers)
+INLINE vfloat share_from(int layer, vfloat layers)
 {
-    return vsaturate(layers - (layer + 1.0f));
+    return vsaturate(layers - (layer - 1.0f));
+}
+
+// A layer's own disc takes in the one before it too, or a slope would be a flight of steps, so a
+// layer spreads only over those beyond the next. But the layer in focus has no disc.
+static int first_covered(const Sweep *s)
+{
+    return s->layer + (s->layer + 1 == s->lens->steps ? 1 : 2);
 }
 
 static Tile area_to_sweep(const Sweep *s, SweepKind kind)
@@ -181,10 +188,11 @@ static Tile area_to_sweep(const Sweep *s, SweepKind kind)
     for (int y = tile.top; y < tile.bottom; y += CELL)
         for (int x = tile.left; x < tile.right; x += CELL) {
             Tile cell = {x, y, int_min(x + CELL, tile.right), int_min(y + CELL, tile.bottom)};
-            LayerSet here = layers_within(s->pass, cell, 0) >> s->layer;
+            LayerSet here = layers_within(s->pass, cell, 0);
             if (kind == SWEEP_OWN
-                    ? here & 1
-                    : here >> 2 && layers_within(s->pass, cell, s->disc->reach) >> s->layer & 1)
+                    ? here >> s->layer & 1
+                    : here >> first_covered(s) &&
+                          layers_within(s->pass, cell, s->disc->reach) >> s->layer & 1)
                 area = (Tile){int_min(area.left, x), int_min(area.top, y),
                               int_max(area.right, cell.right), cell.bottom};
         }
@@ -198,7 +206,7 @@ INLINE void fill_table(const Sweep *s, SweepKind kind, bool opaque)
     const Tile area = s->area;
     const int layer = s->layer, row_size = CHANNELS * disc.stride;
     const int width = round_up(area.right - area.left, LANES) + 2 * disc.reach;
-    const float peak = ((const Lens *)s->pass->state)->peak;
+    const float peak = s->lens->peak;
     const int channels = opaque ? ALPHA : CHANNELS;
     uint32_t *row = memset(s->work->table, 0, row_size * sizeof *row);
     for (int y = area.top - disc.reach; y < area.bottom + disc.reach; y++, row += row_size)
@@ -206,7 +214,7 @@ INLINE void fill_table(const Sweep *s, SweepKind kind, bool opaque)
             const int x = area.left - disc.reach + i;
             vfloat at = fetch_pixels(&layers, x, y).r;
             vfloat weight =
-                disc.unit * (kind == SWEEP_OWN ? hidden_by(layer - 3, at) : share_of(layer, at));
+                disc.unit * (kind == SWEEP_OWN ? share_from(layer - 1, at) : share_of(layer, at));
             Rgba c = fetch_premultiplied(&picture, x, y);
             const vfloat values[] = {c.r, c.g, c.b, splat(1.0f), c.a};
 #pragma GCC unroll 5
@@ -251,7 +259,8 @@ INLINE void apply_discs(const Sweep *s, SweepKind kind, bool opaque)
         Mix *mix = &s->work->mixes[(x - s->tile.left) / LANES][area.top - s->tile.top];
         for (int y = area.top; y < area.bottom; y++, mix++, corner += CHANNELS * disc.stride) {
             vfloat at = load_floats(texture_plane(&layers, 0, y) + x);
-            vfloat share = kind == SWEEP_OWN ? share_of(s->layer, at) : hidden_by(s->layer, at);
+            vfloat share =
+                kind == SWEEP_OWN ? share_of(s->layer, at) : share_from(first_covered(s), at);
             if (!any_lane(share > 0))
                 continue;
             Total total = sum_disc(&disc, corner, opaque);
@@ -276,7 +285,7 @@ INLINE void sweep(Sweep *s, SweepKind kind, bool opaque)
     apply_discs(s, kind, opaque);
 }
 
-// The layer in focus needs no sums for its own pixels, and what it covers is only itself.
+// Adds the layer in focus, which needs no sums, and lays what is in front over the rest.
 static void store_tile(const Pass *shared_pass, Tile tile, const Workspace *work)
 {
     const Pass pass = *shared_pass;
@@ -303,7 +312,7 @@ INLINE void blur_tile(const Pass *pass, Tile tile, Workspace *work, bool opaque)
     for (int layer = 0; layer <= 2 * lens->steps; layer++) {
         if (layer == lens->steps || !(nearby >> layer & 1))
             continue;
-        Sweep s = {pass, work, tile, layer, &lens->discs[abs(layer - lens->steps)], tile};
+        Sweep s = {pass, lens, work, tile, layer, &lens->discs[abs(layer - lens->steps)], tile};
         sweep(&s, SWEEP_OWN, opaque);
         sweep(&s, SWEEP_FRONT, opaque);
     }

@@ -66,7 +66,7 @@ INLINE vfloat occlusion_at(const Ssao *s, const Texture *depth, int x, int y)
     const vfloat room_x = to_float(vmin_int(column, size.width - 1 - column));
     const float room_y = int_min(y, size.height - 1 - y);
     const vint centre = column + y * depth->pitch;
-    const float per_pair = 1.0f / s->pairs, per_range = 0.5f / s->world_radius;
+    const float per_pair = 1.0f / s->pairs, per_range = 1.5f / s->world_radius;
     vfloat sum = {0}, total = {0};
     for (int i = 0; i < s->pairs; i++) {
         const Vec2 d = s->directions[i];
@@ -137,7 +137,7 @@ static void draw_shaded(const Pass *shared_pass, Tile tile, void *scratch)
     const Params p = ((const Ssao *)pass.state)->params;
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += LANES) {
-            vfloat light = vexp(smooth_along(&pass, x, y, 0, 1) * (-2 * p.intensity));
+            vfloat light = vexp(smooth_along(&pass, x, y, 0, 1) * (-1.5f * p.intensity));
             Rgba c = load_pixels(&pass.in[PICTURE], x, y);
             store_pixels(&pass, x, y,
                          p.only ? (Rgba){light, light, light, c.a} : rgb_scale(c, light));

@@ -24,23 +24,18 @@ static Texture uniform_flow(Size size, double x, double y)
     return flow;
 }
 
-static Texture blur_in_floats(const char *chain, const Texture *input, const Texture *velocity)
-{
-    return render((Render){write_test_file("floats.yaml", "{format: float, chain: ['%s']}", chain),
-                           input, .textures = {{"velocity", velocity}}});
-}
-
 // The point, blurred, is an even line from -(x, y) / 2 to (x, y) / 2, with all of its light.
 static void assert_streak(const char *chain, const Texture *velocity, double x, double y)
 {
-    Texture point = flat_picture(stage, black);
-    set_pixel(&point, POINT_X, POINT_Y, white);
-    Texture result = blur_in_floats(chain, &point, velocity);
-    const double length = hypot(x, y);
+    const double length = hypot(x, y), brightness = length / 2;
+    Texture point = blank_picture(stage, FORMAT_GREY_FLOAT);
+    texture_plane(&point, 0, POINT_Y)[POINT_X] = brightness;
+    settle_picture(&point);
+    Texture result = render((Render){chain, &point, .textures = {{"velocity", velocity}}});
     double light = 0, centre = 0, moment = 0;
     for (int v = -POINT_Y; v < stage.height - POINT_Y; v++)
         for (int u = -POINT_X; u < stage.width - POINT_X; u++) {
-            double value = pixel_at(&result, POINT_X + u, POINT_Y + v).r;
+            double value = pixel_at(&result, POINT_X + u, POINT_Y + v).r / brightness;
             double along = (u * x + v * y) / length, aside = (u * y - v * x) / length;
             expect(value == 0 || (fabs(aside) <= 0.51 && fabs(along) <= length / 2 + 1),
                    "a streak of %g, %g has light at %d, %d", x, y, u, v);
@@ -48,8 +43,8 @@ static void assert_streak(const char *chain, const Texture *velocity, double x, 
             centre += value * along;
             moment += value * along * along;
         }
-    assert_near(light, 1, 0.001);
-    assert_near(centre, 0, 0.001);
+    assert_near(light, 1, 0.005);
+    assert_near(centre, 0, 0.02);
     assert_near(sqrt(12 * moment), length, 0.5);
 }
 

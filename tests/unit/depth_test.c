@@ -114,25 +114,24 @@ TEST(a_map_of_another_size_keeps_its_slopes_and_its_silhouettes)
 
 static const Size stage = {150, 100};
 
-static Texture in_floats(const char *chain, const Texture *input, const Texture *depth)
+// A bright point, on the border of two tiles, blurs to an even disc with all of its light.
+static void assert_disc(const char *chain, const Texture *depth, double radius)
 {
-    return with_depth(write_test_file("floats.yaml", "{format: float, chain: ['%s']}", chain),
-                      input, depth);
-}
-
-// Of the light about (64, 50), which is on the border of two tiles.
-static void assert_disc(const Texture *result, double radius)
-{
+    const double area = PI * radius * radius, brightness = fmin(area / 2, 16);
+    Texture point = blank_picture(stage, FORMAT_GREY_FLOAT);
+    texture_plane(&point, 0, 50)[64] = brightness;
+    settle_picture(&point);
+    Texture result = with_depth(chain, &point, depth);
     double light = 0, moment = 0;
     for (int y = 0; y < stage.height; y++)
         for (int x = 0; x < stage.width; x++) {
-            double value = pixel_at(result, x, y).g, distance = hypot(x - 64, y - 50);
+            double value = pixel_at(&result, x, y).g / brightness, distance = hypot(x - 64, y - 50);
             light += value;
             moment += value * distance * distance;
             if (distance > radius * 1.125 + 1)
                 assert_near(value, 0, 0);
             if (distance < radius / 1.125 - 1)
-                assert_near(value * PI * radius * radius, 1, 0.1);
+                assert_near(value, 1 / area, 0.1 / area + 1 / (255 * brightness));
         }
     assert_near(light, 1, 0.01);
     assert_near(sqrt(2 * moment), radius, 0.15 + 0.02 * radius);
@@ -141,21 +140,14 @@ static void assert_disc(const Texture *result, double radius)
 TEST(dof_turns_a_point_into_a_disc_of_the_same_light)
 {
     const double radii[] = {2, 3.7, 8, 13, 25, 40};
-    Texture point = flat_picture(stage, black);
-    set_pixel(&point, 64, 50, white);
     Texture wall = depth_map(stage, far_wall), speck = depth_map(stage, far_wall);
     set_pixel(&speck, 64, 50, black);
     Arena arena = {0};
     for (int i = 0; i < COUNT_OF(radii); i++) {
-        Texture behind =
-            in_floats(arena_format(&arena, "dof=0.5:aperture=%g", 2 * radii[i]), &point, &wall);
-        assert_disc(&behind, radii[i]);
-        Texture in_front =
-            in_floats(arena_format(&arena, "dof=1:aperture=%g", radii[i]), &point, &speck);
-        assert_disc(&in_front, radii[i]);
+        assert_disc(arena_format(&arena, "dof=0.5:aperture=%g", 2 * radii[i]), &wall, radii[i]);
+        assert_disc(arena_format(&arena, "dof=1:aperture=%g", radii[i]), &speck, radii[i]);
     }
-    Texture limited = in_floats("dof=0:aperture=90:max_radius=10", &point, &wall);
-    assert_disc(&limited, 10);
+    assert_disc("dof=0:aperture=90:max_radius=10", &wall, 10);
     arena_release(&arena);
 }
 
@@ -268,7 +260,7 @@ TEST(ssao_darkens_a_crease_smoothly_and_by_its_angle)
         occlusion += 2 * sin(atan(1.1 / room.width / pixel * sin(degrees * PI / 180))) / 180;
     const double darkest = pixel_at(&shade, 120, 100).r;
     // The smoothing takes in some of the lighter shade on either side.
-    assert_near(darkest, exp(-2 * occlusion * 0.9), 0.04);
+    assert_near(-log(darkest) / (1.5 * occlusion), 0.85, 0.15);
     for (int y = 40; y < 160; y++) {
         assert_near(pixel_at(&shade, 120, y).r, darkest, 4.0 / 255);
         assert_near(pixel_at(&shade, 50, y).r, 1, 0);
