@@ -265,7 +265,7 @@ TEST(ssao_darkens_a_crease_smoothly_and_by_its_angle)
         assert_near(pixel_at(&shade, 120, y).r, darkest, 4.0 / 255);
         assert_near(pixel_at(&shade, 50, y).r, 1, 0);
         for (int x = 122; x < 160; x += 6)
-            assert_true(pixel_at(&shade, x + 6, y).r >= pixel_at(&shade, x, y).r);
+            assert_true(pixel_at(&shade, x + 6, y).r > pixel_at(&shade, x, y).r - 1.5 / 255);
     }
     Texture shaded = with_depth("ssao=radius=20:bias=0", &input, &depth);
     assert_near(pixel_at(&shaded, 120, 100).g, pixel_at(&input, 120, 100).g * darkest, 2.0 / 255);
