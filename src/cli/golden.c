@@ -50,7 +50,7 @@ void golden_free(Golden *golden)
 static bool replace_unreadable(Golden *golden, const char *path)
 {
     stop_reading(golden);
-    verdict_add_missing(golden->verdict, path);
+    verdict_add_missing(golden->verdict, path, "unreadable");
     golden->stale = true;
     return golden->job->options->update;
 }
@@ -59,7 +59,7 @@ static bool start_reading(Golden *golden, const char *path, Error *error)
 {
     stop_reading(golden);
     if (access(path, F_OK) != 0 && errno == ENOENT) {
-        verdict_add_missing(golden->verdict, path);
+        verdict_add_missing(golden->verdict, path, "missing");
         return true;
     }
     ReadOptions read = read_whole(path, golden->compute);
@@ -98,9 +98,9 @@ static bool compare_frame(Golden *golden, const char *path, const Frame *result,
         return false;
     golden->stale |= !same;
     // A clip is written as it goes, in case a later frame differs, and dropped if none does.
-    bool clip = golden->target->holds_many && !numbered;
-    return !golden->job->options->update || (same && !clip) ||
-           write_replacement(golden, result, error);
+    bool settled = same && (numbered || (!golden->target->holds_many &&
+                                         reader_info(golden->reader)->kind == MEDIA_STILL));
+    return !golden->job->options->update || settled || write_replacement(golden, result, error);
 }
 
 bool golden_add(Golden *golden, const Frame *result, Error *error)

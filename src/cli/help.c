@@ -7,7 +7,7 @@
 
 #include "cli/option_table.h"
 
-enum { LINE_WIDTH = 80, OPTION_COLUMN = 21, FILTER_COLUMN = 16, PARAM_COLUMN = 18 };
+enum { LINE_WIDTH = 80, OPTION_COLUMN = 21, FILTER_COLUMN = 16, PARAM_COLUMN = 20 };
 
 // Continues a line that has reached `column`, and starts further ones at `indent`.
 static void print_wrapped(const char *text, int column, int indent)
@@ -86,7 +86,7 @@ const char *filter_example(Arena *arena, const FilterDoc *doc)
 
 static void print_param(Arena *arena, const Param *param)
 {
-    print_entry(param->name, param_values(arena, param), PARAM_COLUMN);
+    printf("  %-*s  %s\n", PARAM_COLUMN - 4, param->name, param_values(arena, param));
     if (param->help && *param->help)
         print_entry("", param->help, PARAM_COLUMN);
 }

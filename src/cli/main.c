@@ -1,4 +1,6 @@
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "cli/batch.h"
@@ -100,8 +102,18 @@ static Status run(Arena *arena, const char *const *arguments, int count)
     return status;
 }
 
+// Otherwise an output would take a closed stream's number, and get the messages or the hashes too.
+// Each is opened the wrong way round, so that using it still fails.
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     // A message then leaves in one write, and cannot mix with another process's.
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
     writer_guard_outputs();

@@ -60,7 +60,7 @@ const Option option_table[] = {
     {"colors", "N", FIELD(text, encode.colors),
      .help = "The size of a GIF's palette, up to 256"},
     {"loop", "N", FIELD(text, encode.loop),
-     .help = "How an animation repeats; 0 is for ever"},
+     .help = "An animation's repeats: 0 is for ever, and -1 none"},
     {"opt", "KEY=VALUE", FIELD(list, encoder_options), .repeats = true,
      .help = "Any other option of the encoder or the container"},
 

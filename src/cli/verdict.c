@@ -88,10 +88,10 @@ bool verdict_compare(Verdict *verdict, const Frame *result, const Texture *golde
     return !diff_takes_frame(verdict, *same) || draw_diff(verdict, result, golden, error);
 }
 
-void verdict_add_missing(Verdict *verdict, const char *path)
+void verdict_add_missing(Verdict *verdict, const char *path, const char *state)
 {
     if (!verdict->missing)
-        verdict->missing = arena_format(&verdict->arena, "the golden %s is missing", path);
+        verdict->missing = arena_format(&verdict->arena, "the golden %s is %s", path, state);
 }
 
 void verdict_add_frame_counts(Verdict *verdict, int64_t result, int64_t golden)

@@ -11,7 +11,8 @@ void verdict_free(Verdict *verdict);
 // Fails only if the -diff file cannot be written.
 bool verdict_compare(Verdict *verdict, const Frame *result, const Texture *golden, bool *same,
                      Error *error);
-void verdict_add_missing(Verdict *verdict, const char *path);
+// `state` is "missing" or "unreadable".
+void verdict_add_missing(Verdict *verdict, const char *path, const char *state);
 void verdict_add_frame_counts(Verdict *verdict, int64_t result, int64_t golden);
 
 // Puts the -diff file in place. Fails with STATUS_DIFFERS if anything was found, unless -update

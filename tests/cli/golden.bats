@@ -69,7 +69,7 @@ inodes() {
     refused 3 "the frame count is 4, not 10" "$MEDIA/base.mp4" -chain crt -frames 4 -expect golden.mkv
     retrofx "$MEDIA/base.mp4" -chain crt -frames 4 -expect golden.mkv -update
     refused 3 "the frame count is 10, not 4" "$MEDIA/base.mp4" -chain crt -expect golden.mkv
-    equal "$(ls -A | xargs)" "golden.mkv made"
+    equal "$(files_in .)" "golden.mkv made"
 }
 
 @test "a clip's report names the first frame that differs and the worst" {

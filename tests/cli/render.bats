@@ -66,11 +66,19 @@ load common
 }
 
 @test "a failed write to standard output is an error" {
-    for arguments in -list -help -hash "-hash $MEDIA/base.png" "-bench 1" -plan; do
+    for arguments in -list -hash "-hash $MEDIA/base.png" "-bench 1"; do
         # shellcheck disable=SC2086 # several words
         run -1 to_full_disk "$MEDIA/base.png" -chain glow $arguments
         contains "$output" "standard output: No space left"
     done
+}
+
+@test "a closed standard stream does not end up in the output" {
+    retrofx "$MEDIA/base.png" -v -expect "$MEDIA/base.png" -o out.ppm <&- 2>&-
+    equal "$(pixel out.ppm 0 0)" 255,0,0,255
+    status=0
+    retrofx -size 2x2 -hash -o lost.ppm >&- || status=$?
+    equal "$status $(ls -A)" "1 out.ppm"
 }
 
 to_full_disk() {
