@@ -192,7 +192,11 @@ static bool check(Muxer *muxer, int code, Error *error)
 
 bool muxer_start(Muxer *muxer, Error *error)
 {
-    return check(muxer, avformat_write_header(muxer->context, NULL), error);
+    int code = avformat_write_header(muxer->context, NULL);
+    // A fragmented MP4 turns off the unwrapping of broadcast AAC, in case its header has gone out
+    // already. Ours waits for the first fragment.
+    muxer->context->flags |= AVFMT_FLAG_AUTO_BSF;
+    return check(muxer, code, error);
 }
 
 bool muxer_write(Muxer *muxer, const AVStream *stream, AVPacket *packet, AVRational time_base,

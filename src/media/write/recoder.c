@@ -105,6 +105,8 @@ void recoder_close(Recoder *recoder)
     avcodec_free_context(&recoder->decoder);
     avcodec_free_context(&recoder->encoder);
     avfilter_graph_free(&recoder->graph);
+    free(recoder->graph_text);
+    recoder->graph_text = NULL;
     av_frame_free(&recoder->frame);
     av_packet_free(&recoder->packet);
 }
@@ -120,30 +122,43 @@ typedef struct {
     bool sink_failed;
 } Run;
 
-static int build_graph(Recoder *recoder, const AVFrame *first)
+// `async` fills gaps with silence, so that what follows them stays in step.
+static char *describe_graph(const AVFrame *decoded, const AVCodecContext *encoder)
 {
-    const AVCodecContext *encoder = recoder->encoder;
     char from[LAYOUT_NAME_SIZE], to[LAYOUT_NAME_SIZE];
-    av_channel_layout_describe(&first->ch_layout, from, sizeof from);
+    av_channel_layout_describe(&decoded->ch_layout, from, sizeof from);
     av_channel_layout_describe(&encoder->ch_layout, to, sizeof to);
-    // `async` fills gaps with silence, so that what follows them stays in step.
-    char *text =
-        format_text("abuffer@in=time_base=1/%d:sample_rate=%d:sample_fmt=%s:channel_layout=%s,"
-                    "aresample=async=1,aformat=sample_rates=%d:sample_fmts=%s:channel_layouts=%s,"
-                    "atrim=start_pts=0,abuffersink@out",
-                    encoder->sample_rate, first->sample_rate, av_get_sample_fmt_name(first->format),
-                    from, encoder->sample_rate, av_get_sample_fmt_name(encoder->sample_fmt), to);
+    return format_text(
+        "abuffer@in=time_base=1/%d:sample_rate=%d:sample_fmt=%s:channel_layout=%s,"
+        "aresample=async=1,aformat=sample_rates=%d:sample_fmts=%s:channel_layouts=%s,"
+        "atrim=start_pts=0,abuffersink@out",
+        encoder->sample_rate, decoded->sample_rate, av_get_sample_fmt_name(decoded->format), from,
+        encoder->sample_rate, av_get_sample_fmt_name(encoder->sample_fmt), to);
+}
+
+// A broadcast may change its channels or its rate midway.
+static int fit_graph(Recoder *recoder, const AVFrame *decoded)
+{
+    char *text = describe_graph(decoded, recoder->encoder);
+    bool fits = recoder->graph_text && strcmp(text, recoder->graph_text) == 0;
+    free(recoder->graph_text);
+    recoder->graph_text = text;
+    if (fits)
+        return 0;
+    avfilter_graph_free(&recoder->graph);
     AVFilterGraph *graph = recoder->graph = avfilter_graph_alloc();
-    if (graph)
-        graph->nb_threads = 1;
-    int code = graph ? avfilter_graph_parse_ptr(graph, text, NULL, NULL, NULL) : AVERROR(ENOMEM);
-    free(text);
-    if (code < 0 || (code = avfilter_graph_config(graph, NULL)) < 0)
+    if (!graph)
+        return AVERROR(ENOMEM);
+    graph->nb_threads = 1;
+    int code = avfilter_graph_parse_ptr(graph, text, NULL, NULL, NULL);
+    if (code >= 0)
+        code = avfilter_graph_config(graph, NULL);
+    if (code < 0)
         return code;
     recoder->graph_in = avfilter_graph_get_filter(graph, "abuffer@in");
     recoder->graph_out = avfilter_graph_get_filter(graph, "abuffersink@out");
-    if (encoder->frame_size > 0)
-        av_buffersink_set_frame_size(recoder->graph_out, encoder->frame_size);
+    if (recoder->encoder->frame_size > 0)
+        av_buffersink_set_frame_size(recoder->graph_out, recoder->encoder->frame_size);
     return 0;
 }
 
@@ -191,8 +206,7 @@ static int convert_sound(Run *run, const AVPacket *packet)
     avcodec_send_packet(recoder->decoder, packet);
     int code = 0;
     while (code >= 0 && avcodec_receive_frame(recoder->decoder, recoder->frame) >= 0) {
-        if (!recoder->graph)
-            code = build_graph(recoder, recoder->frame);
+        code = fit_graph(recoder, recoder->frame);
         if (code >= 0)
             code = filter_sound(run, recoder->frame);
     }

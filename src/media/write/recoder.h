@@ -15,6 +15,7 @@ typedef struct {
     AVCodecContext *decoder, *encoder;
     AVFilterGraph *graph;
     AVFilterContext *graph_in, *graph_out;
+    char *graph_text; // what it was built from
     AVFrame *frame;
     AVPacket *packet;
     int64_t end; // sound from this time on is left out

@@ -121,9 +121,11 @@ static bool release_held(const SideStreams *sides, Track *track, int64_t until, 
 // frames that they go with.
 static bool release_safe(const SideStreams *sides, Track *track, Error *error)
 {
+    if (!sides->started)
+        return true;
     bool may_be_cut = sides->source.limit.num || sides->source.max_frames;
     int64_t until = may_be_cut ? ticks_at(sides, track, sides->video_end) : INT64_MAX;
-    return !sides->started || release_held(sides, track, until, INT64_MAX, error);
+    return release_held(sides, track, until, INT64_MAX, error);
 }
 
 // ---- Taking packets from the reader

@@ -55,12 +55,8 @@ static enum AVPixelFormat choose_pixel_format(const Settings *settings, bool alp
 
 static void tag_colors(AVCodecContext *encoder, const MediaInfo *info)
 {
-    bool from_srgb = info->color_transfer == 0;
-    bool names_primaries = info->color_primaries && info->color_primaries != AVCOL_PRI_UNSPECIFIED;
-    encoder->color_primaries = names_primaries ? info->color_primaries : AVCOL_PRI_BT709;
-    encoder->color_trc = from_srgb                                       ? AVCOL_TRC_IEC61966_2_1
-                         : info->color_transfer == AVCOL_TRC_UNSPECIFIED ? AVCOL_TRC_BT709
-                                                                         : info->color_transfer;
+    encoder->color_primaries = info->color_primaries ? info->color_primaries : AVCOL_PRI_BT709;
+    encoder->color_trc = info->color_transfer ? info->color_transfer : AVCOL_TRC_IEC61966_2_1;
 
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(encoder->pix_fmt);
     bool rgb = layout->flags & AV_PIX_FMT_FLAG_RGB, jpeg = encoder->codec_id == AV_CODEC_ID_MJPEG;

@@ -66,8 +66,11 @@ static bool start(VideoSink *sink, const Frame *first, Error *error)
     const Settings *settings = &destination->settings;
     Compute compute = destination->options.compute;
     Size size = first->picture.size;
-    VideoShape shape = {&destination->info, size, clip_needs_alpha(destination, first),
-                        compute.threads};
+    MediaInfo info = destination->info;
+    // An untagged video is not sRGB, as a still would be, and should look as it did.
+    if (source_tracks(destination) && !info.color_transfer)
+        info.color_transfer = AVCOL_TRC_BT709;
+    VideoShape shape = {&info, size, clip_needs_alpha(destination, first), compute.threads};
     AVCodecContext *encoder = video_encoder_open(settings, shape, sink->muxer.context, error);
     if (!encoder)
         return false;
