@@ -300,8 +300,6 @@ INLINE vushort both_halves(vint v)
 #define ZIP_SECOND 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
 #define BACKWARDS 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
 #elif LANES == 8
-#define EVEN_LANES 0, 2, 4, 6, 8, 10, 12, 14
-#define ODD_LANES 1, 3, 5, 7, 9, 11, 13, 15
 #define ZIP_FIRST 0, 8, 1, 9, 2, 10, 3, 11
 #define ZIP_SECOND 4, 12, 5, 13, 6, 14, 7, 15
 #define BACKWARDS 7, 6, 5, 4, 3, 2, 1, 0
@@ -322,8 +320,16 @@ typedef struct {
 INLINE Pairs load_pairs(const void *from)
 {
     vuint first = load_bits(from), second = load_bits((const uint32_t *)from + LANES);
+#if LANES == 8
+    // Left to itself, GCC uses four full permutes, which are slow on AMD's CPUs.
+    __m256 front = _mm256_permute2f128_ps((__m256)first, (__m256)second, 0x20);
+    __m256 back = _mm256_permute2f128_ps((__m256)first, (__m256)second, 0x31);
+    return (Pairs){(vuint)_mm256_shuffle_ps(front, back, 0x88),
+                   (vuint)_mm256_shuffle_ps(front, back, 0xdd)};
+#else
     return (Pairs){__builtin_shufflevector(first, second, EVEN_LANES),
                    __builtin_shufflevector(first, second, ODD_LANES)};
+#endif
 }
 
 INLINE void store_pairs(void *to, Pairs pairs)

@@ -89,44 +89,61 @@ INLINE void run_stage(const Pass *shared_pass, Tile tile, void *scratch, StageKe
 // ---- The Gaussian itself
 
 enum {
-    DIRECT_WIDTH = 128,
+    DIRECT_WIDTH = 256,
     DIRECT_HEIGHT = 64,
-    DIRECT_PLANE = DIRECT_WIDTH + 3 * MAX_LANES,
+    TOGETHER = 4, // independent sums, to hide the latency of each addition
+    DIRECT_PLANE = DIRECT_WIDTH + TOGETHER * MAX_LANES,
     DIRECT_LINE = 4 * DIRECT_PLANE + MAX_LANES, // an odd number of cache lines
 };
 
-INLINE Rgba convolve(const Stage *stage, const float *centre, ptrdiff_t step, int channels)
+static void convolve_run(float *to, const float *centre, ptrdiff_t step, int count,
+                         const Stage *stage)
 {
-    Rgba sum = rgba_scale(load_line(centre, DIRECT_PLANE, channels), splat(stage->weights[0]));
-    for (int k = 1; k <= stage->radius; k++) {
-        Rgba pair = rgba_add(load_line(centre - k * step, DIRECT_PLANE, channels),
-                             load_line(centre + k * step, DIRECT_PLANE, channels));
-        sum = rgba_add(sum, rgba_scale(pair, splat(stage->weights[k])));
+    for (int i = 0; i < count; i += TOGETHER * LANES) {
+        const float *before = centre + i, *after = before;
+        vfloat sums[TOGETHER];
+#pragma GCC unroll 4
+        for (int j = 0; j < TOGETHER; j++)
+            sums[j] = load_floats(before + j * LANES) * stage->weights[0];
+        for (int k = 1; k <= stage->radius; k++) {
+            before -= step;
+            after += step;
+#pragma GCC unroll 4
+            for (int j = 0; j < TOGETHER; j++)
+                sums[j] += (load_floats(before + j * LANES) + load_floats(after + j * LANES)) *
+                           stage->weights[k];
+        }
+#pragma GCC unroll 4
+        for (int j = 0; j < TOGETHER; j++)
+            store_floats(to + i + j * LANES, sums[j]);
     }
-    return sum;
 }
 
+// A channel at a time, so that the rows under the kernel stay in the nearest cache. Each result
+// replaces the top row that it was made from.
 INLINE void blur_directly(const Pass *pass, const Stage *stage, Tile tile, float *scratch,
                           int channels)
 {
-    const int radius = stage->radius, count = tile.right - tile.left + 2 * radius;
+    const int radius = stage->radius, width = tile.right - tile.left;
+    const int height = tile.bottom - tile.top;
     float *blurred_down = scratch, *lines = scratch + DIRECT_LINE;
-    for (int y = tile.top - radius; y < tile.bottom + radius; y++) {
-        float *line = lines + (y - tile.top + radius) * DIRECT_LINE;
-        for (int i = 0; i < count; i += LANES)
-            store_line(line + i, DIRECT_PLANE,
-                       read_input(pass, stage, tile.left - radius + i, y, channels), channels);
-        if (y - radius < tile.top)
-            continue;
-        const float *middle = line - radius * DIRECT_LINE;
-        for (int i = 0; i < count; i += LANES)
-            store_line(blurred_down + i, DIRECT_PLANE,
-                       convolve(stage, middle + i, DIRECT_LINE, channels), channels);
-        for (int x = tile.left; x < tile.right; x += LANES)
-            write_result(pass, stage, x, y - radius,
-                         convolve(stage, blurred_down + radius + x - tile.left, 1, channels),
-                         channels);
-    }
+    for (int j = 0; j < height + 2 * radius; j++)
+        for (int i = 0; i < width + 2 * radius; i += LANES)
+            store_line(
+                lines + j * DIRECT_LINE + i, DIRECT_PLANE,
+                read_input(pass, stage, tile.left - radius + i, tile.top - radius + j, channels),
+                channels);
+    for (int channel = 0; channel < channels; channel++)
+        for (int j = 0; j < height; j++) {
+            float *run = lines + j * DIRECT_LINE + channel * DIRECT_PLANE;
+            convolve_run(blurred_down, run + radius * DIRECT_LINE, DIRECT_LINE, width + 2 * radius,
+                         stage);
+            convolve_run(run, blurred_down + radius, 1, width, stage);
+        }
+    for (int j = 0; j < height; j++)
+        for (int i = 0; i < width; i += LANES)
+            write_result(pass, stage, tile.left + i, tile.top + j,
+                         load_line(lines + j * DIRECT_LINE + i, DIRECT_PLANE, channels), channels);
 }
 
 static void draw_direct(const Pass *pass, Tile tile, void *scratch)

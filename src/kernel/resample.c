@@ -71,6 +71,41 @@ static void draw_half(const Pass *shared_pass, Tile tile, void *scratch)
         }
 }
 
+// ---- Exactly twice the size, bilinear: how light drawn at half size comes back
+
+// The 2 * LANES pixels from (2 * x, y) of a texture that is twice as wide.
+INLINE void stretch_across(const Texture *texture, int x, int y, Rgba wide[2])
+{
+    const Rgba own = fetch_premultiplied(texture, x, y);
+    const Rgba even = rgba_mix(own, fetch_premultiplied(texture, x - 1, y), splat(0.25f));
+    const Rgba odd = rgba_mix(own, fetch_premultiplied(texture, x + 1, y), splat(0.25f));
+    vfloat r[2], g[2], b[2], a[2];
+    store_pairs(r, (Pairs){(vuint)even.r, (vuint)odd.r});
+    store_pairs(g, (Pairs){(vuint)even.g, (vuint)odd.g});
+    store_pairs(b, (Pairs){(vuint)even.b, (vuint)odd.b});
+    store_pairs(a, (Pairs){(vuint)even.a, (vuint)odd.a});
+    wide[0] = (Rgba){r[0], g[0], b[0], a[0]};
+    wide[1] = (Rgba){r[1], g[1], b[1], a[1]};
+}
+
+enum { DOUBLED_WIDTH = 512, DOUBLED_HEIGHT = 64 };
+
+static void draw_double(const Pass *shared_pass, Tile tile, void *scratch)
+{
+    const Pass pass = *shared_pass;
+    Rgba(*rows)[DOUBLED_WIDTH / LANES] = scratch;
+    // Between each row of the source and the one above it lie two rows of the result.
+    for (int row = tile.top / 2 - 1; row <= tile.bottom / 2; row++) {
+        Rgba *lower = rows[row & 1], *upper = rows[~row & 1];
+        for (int x = tile.left; x < tile.right; x += 2 * LANES)
+            stretch_across(&pass.in[0], x / 2, row, lower + (x - tile.left) / LANES);
+        for (int y = int_max(2 * row - 1, tile.top); y <= 2 * row && y < tile.bottom; y++)
+            for (int x = tile.left, i = 0; x < tile.right; x += LANES, i++)
+                store_premultiplied(&pass, x, y,
+                                    rgba_mix(upper[i], lower[i], splat(y % 2 ? 0.25f : 0.75f)));
+    }
+}
+
 // ---- Weighted
 
 enum { LANCZOS_LOBES = 3 };
@@ -168,6 +203,15 @@ TextureRef plan_resample(const FilterCall *call, TextureRef texture, Size size,
                                           .inputs = {texture},
                                           .size = size,
                                           .format = format});
+    if ((method == RESAMPLE_BILINEAR || method == RESAMPLE_SMOOTH) &&
+        size_equal(size, (Size){2 * from.size.width, 2 * from.size.height}))
+        return plan_pass(call, (PassSpec){.name = "double",
+                                          .draw = draw_double,
+                                          .inputs = {texture},
+                                          .size = size,
+                                          .format = format,
+                                          .tile = {DOUBLED_WIDTH, DOUBLED_HEIGHT},
+                                          .scratch_bytes = sizeof(Rgba[2][DOUBLED_WIDTH / LANES])});
     Region whole = {0, 0, from.size.width, from.size.height};
     return plan_resample_region(call, texture, whole, size, method, format);
 }

@@ -78,27 +78,53 @@ static void filter_across(const AxisFilter *filter, const Quad *line, int line_s
         row[i / LANES] = load_quads(sums + i);
 }
 
-static void draw_down_first(const Pass *pass, Tile tile, void *scratch)
+// `inside` promises that every tap is within the texture.
+INLINE Rgba filter_down(const Texture *in, int x, int top, const float *weights, int taps,
+                        bool inside)
 {
-    const Separable *s = pass->state;
-    const Texture in = pass->in[0];
+    Rgba sum = {0};
+    for (int k = 0; k < taps; k++) {
+        Rgba c = inside ? load_pixels(in, x, top + k) : fetch_pixels(in, x, top + k);
+        sum = rgba_add(sum, rgba_scale(in->opaque ? c : premultiply(c), splat(weights[k])));
+    }
+    if (in->opaque)
+        sum.a = splat(1.0f);
+    return sum;
+}
+
+INLINE void filter_line_down(const Texture *in, const AxisFilter *filter, int y, Reach columns,
+                             Quad *line)
+{
+    const int top = filter->first[y], taps = filter->taps;
+    const float *weights = filter->weights + (size_t)y * taps;
+    const bool rows_inside = top >= 0 && top + taps <= in->size.height;
+    for (int i = 0, x = columns.first; i < columns.count; i += LANES, x += LANES)
+        if (rows_inside && x >= 0 && x + LANES <= in->size.width)
+            store_quads(line + i, filter_down(in, x, top, weights, taps, true));
+        else
+            store_quads(line + i, filter_down(in, x, top, weights, taps, false));
+}
+
+static void draw_down_first(const Pass *shared_pass, Tile tile, void *scratch)
+{
+    const Pass pass = *shared_pass;
+    const Separable *s = pass.state;
+    const Texture in = pass.in[0];
     const Reach columns = reach_of(&s->across, tile.left, tile.right);
-    const int taps = s->down.taps;
     Quad *line = scratch;
     Rgba row[TILE_WIDTH / LANES];
     for (int y = tile.top; y < tile.bottom; y++) {
-        const float *weights = s->down.weights + (size_t)y * taps;
-        const int top = s->down.first[y];
-        for (int i = 0; i < columns.count; i += LANES) {
-            Rgba sum = {0};
-            for (int k = 0; k < taps; k++)
-                sum = rgba_add(sum, rgba_scale(fetch_premultiplied(&in, columns.first + i, top + k),
-                                               splat(weights[k])));
-            store_quads(line + i, sum);
+        // The usual case gets a copy of the loop with no tests in it.
+        if (in.format == FORMAT_RGBA8 && in.opaque) {
+            const Texture plain = {in.size, FORMAT_RGBA8, true,     in.sampling,
+                                   in.wrap, in.pitch,     in.pixels};
+            filter_line_down(&plain, &s->down, y, columns, line);
+        } else {
+            filter_line_down(&in, &s->down, y, columns, line);
         }
         filter_across(&s->across, line, columns.first, tile, row);
         for (int x = tile.left; x < tile.right; x += LANES)
-            store_premultiplied(pass, x, y, row[(x - tile.left) / LANES]);
+            store_premultiplied(&pass, x, y, row[(x - tile.left) / LANES]);
     }
 }
 

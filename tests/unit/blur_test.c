@@ -129,9 +129,9 @@ TEST(flat_areas_stay_exactly_flat)
 
 TEST(an_animated_sigma_never_jumps)
 {
-    Texture scene = scene_picture((Size){96, 40}), before = scene;
-    for (int step = 0; step < 800; step++) {
-        double sigma = 0.2 * pow(1.008, step);
+    Texture scene = scene_picture((Size){64, 30}), before = scene;
+    for (int step = 0; step < 640; step++) {
+        double sigma = 0.2 * pow(1.01, step);
         Texture now = blurred(&scene, sigma, WRAP_CLAMP, false);
         expect(compare_pictures(&now, &before).worst < 2.5, "a jump at sigma %g", sigma);
         before = now;

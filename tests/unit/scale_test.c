@@ -78,6 +78,17 @@ TEST(each_filter_matches_naive_maths)
     arena_release(&arena);
 }
 
+TEST(exact_doubling_matches_naive_maths_across_tiles)
+{
+    static const Size sizes[] = {{1, 1}, {261, 2}, {5, 37}};
+    for (int i = 0; i < 2 * COUNT_OF(sizes); i++) {
+        Texture input = random_picture(sizes[i / 2], FORMAT_RGBA8, i % 2, i);
+        Scaling scaling = {bilinear, {2 * input.size.width, 2 * input.size.height}};
+        assert_matches_naive((Render){.chain = "scale=2x:filter=bilinear", .input = &input},
+                             naive_scale, &scaling, 1.01);
+    }
+}
+
 TEST(auto_is_nearest_only_for_whole_enlargements)
 {
     Texture input = random_picture((Size){9, 7}, FORMAT_RGBA8, false, 1);
@@ -129,6 +140,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_filter_matches_naive_maths),
+        cmocka_unit_test(exact_doubling_matches_naive_maths_across_tiles),
         cmocka_unit_test(auto_is_nearest_only_for_whole_enlargements),
         cmocka_unit_test(sizes_follow_the_input),
         cmocka_unit_test(cover_crops_and_contain_adds_bars),
