@@ -225,6 +225,30 @@ bool demuxer_seek(Demuxer *demuxer, int64_t timestamp)
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }
 
+bool demuxer_move(Demuxer *demuxer, int64_t timestamp, Error *error)
+{
+    if (timestamp != AV_NOPTS_VALUE && demuxer_seek(demuxer, timestamp))
+        return true;
+    const Input *input = demuxer->input;
+    demuxer_close(demuxer);
+    return demuxer_open(demuxer, input, error);
+}
+
+void demuxer_skip(Demuxer *demuxer, Skip skip)
+{
+    // A broadcast's clock is mended from every stream, and must come out the same for any reader.
+    if (demuxer_is_broadcast(demuxer))
+        return;
+    for (int i = 0; i < demuxer->stream_count; i++)
+        if ((i == demuxer->video->index) == (skip == SKIP_VIDEO))
+            demuxer->container->streams[i]->discard = AVDISCARD_ALL;
+}
+
+int64_t demuxer_ticks(const Demuxer *demuxer, int seconds)
+{
+    return av_rescale_q_rnd(seconds, (AVRational){1, 1}, demuxer->video->time_base, AV_ROUND_UP);
+}
+
 int64_t demuxer_origin(const Demuxer *demuxer)
 {
     const AVStream *video = demuxer->video;

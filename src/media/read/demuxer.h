@@ -30,6 +30,18 @@ ReadResult demuxer_read(Demuxer *demuxer, AVPacket *packet, Error *error);
 // may be anywhere.
 bool demuxer_seek(Demuxer *demuxer, int64_t timestamp);
 
+// Seeks, or else starts again with a new container, which is always early enough. It always starts
+// again for AV_NOPTS_VALUE.
+bool demuxer_move(Demuxer *demuxer, int64_t timestamp, Error *error);
+
+typedef enum { SKIP_VIDEO, SKIP_ALL_BUT_VIDEO } Skip;
+
+// Saves reading those streams, though some of their packets may still come.
+void demuxer_skip(Demuxer *demuxer, Skip skip);
+
+// Seconds in the video's timestamps, rounded up.
+int64_t demuxer_ticks(const Demuxer *demuxer, int seconds);
+
 // Whether it is of a kind that is joined and cut at any byte, so its clock may jump.
 bool demuxer_is_broadcast(const Demuxer *demuxer);
 

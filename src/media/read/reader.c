@@ -15,6 +15,7 @@
 #include "media/read/stb.h"
 
 #define DEFAULT_RATE ((Rational){30, 1})
+#define FOR_EVER ((Rational){INT32_MAX, 1})
 
 struct Reader {
     Arena arena;
@@ -354,9 +355,9 @@ static bool finish(Reader *reader, Error *error)
 {
     reader->ended = true;
     if (reader->given > 0) {
-        Rational until = reader->given_until;
-        if (reader->given != reader->options.max_frames && is_before(until, reader->end))
-            until = reader->end;
+        Rational until = reader->given_until, limit = reader->end.num ? reader->end : FOR_EVER;
+        if (reader->given != reader->options.max_frames && is_before(until, limit))
+            until = limit;
         return !reader_side_tracks(reader) || reader->clip->finish(reader->clip, until, error);
     }
     Rational length = reader->clip->info.duration;

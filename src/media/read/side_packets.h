@@ -1,27 +1,37 @@
-// Packets of sound and subtitles on their way to a sink, which is not known until after the first
-// picture has been decoded.
+// Packets of sound and subtitles on their way to a sink.
+//
+// From a file they come through a demuxer of their own, and so keep in step with the frames however
+// the file is interleaved. From a pipe they can only be taken as the video's demuxer meets them.
+// Times here are timestamps of the video stream.
 #pragma once
 
 #include <libavutil/fifo.h>
 
+#include "media/read/demuxer.h"
 #include "media/side_tracks.h"
 
-// Zeroed to begin with.
+// Zeroed to begin with, but for the sink.
 typedef struct {
     PacketSink *sink;
     void *context;
-    bool flowing; // packets are no longer held back
-    // Whether to let go of those held once they take too much memory, and whether that happened.
-    bool may_overflow, overflowed;
-    AVFifo *held;
-    size_t held_bytes;
+    bool started;
+    AVFifo *held; // what a pipe gave before the start
+    Demuxer own;
+    Demuxer *demuxer; // `own` or the video's; NULL when there is nothing to read
+    AVPacket *packet;
+    int64_t reached; // by `own`
 } SidePackets;
 
-// May move the packet's contents away.
-bool side_packets_add(SidePackets *side, AVPacket *packet, Error *error);
+// For a packet that the video's demuxer has met. May move its contents away.
+bool side_packets_offer(SidePackets *side, const Demuxer *video, AVPacket *packet, Error *error);
 
-// Passes on those held, if there is a sink, and all later ones as they come.
-bool side_packets_start(SidePackets *side, Error *error);
+// Call once the sink is known, or known to be absent. Packets before `from` may be left out.
+bool side_packets_start(SidePackets *side, Demuxer *video, int64_t from, Error *error);
 
-// Drops those held.
-void side_packets_clear(SidePackets *side);
+// Passes on those up to about this time.
+bool side_packets_keep_up(SidePackets *side, int64_t until, Error *error);
+
+// Passes on all that begin by this time. No more video can be read afterwards.
+bool side_packets_finish(SidePackets *side, int64_t until, Error *error);
+
+void side_packets_release(SidePackets *side);

@@ -3,37 +3,16 @@
 #include "media/av_util.h"
 #include "media/ffmpeg_compat.h"
 
-// In seconds.
-enum {
-    INTERLEAVE_SLACK = 2,  // how far sound may be stored from its picture
-    LONGEST_SUBTITLE = 30, // that is still found if it begins before the part
-    LONGEST_WAIT = 20,     // for sound that may never come
-};
-
-static int64_t to_timestamp(const Track *track, Rational time)
+int64_t track_timestamp(const Track *track, Rational time)
 {
     return av_sat_add64(
         track->origin,
         rational_floor(rational_divide(time, rational_from_av(track->demuxer.video->time_base))));
 }
 
-static int64_t seconds_to_ticks(const Track *track, int seconds)
-{
-    return av_rescale_q_rnd(seconds, (AVRational){1, 1}, track->demuxer.video->time_base,
-                            AV_ROUND_UP);
-}
-
 static bool is_video(const Track *track, const AVPacket *packet)
 {
     return packet->stream_index == track->demuxer.video->index;
-}
-
-static bool has_stream(const Track *track, enum AVMediaType type)
-{
-    for (int i = 0; i < track->demuxer.stream_count; i++)
-        if (track->demuxer.container->streams[i]->codecpar->codec_type == type)
-            return true;
-    return false;
 }
 
 // ---- Decoding
@@ -51,11 +30,10 @@ static bool feed_decoder(Track *track, Error *error)
 {
     for (;;) {
         ReadResult result = demuxer_read(&track->demuxer, track->packet, error);
-        track->input_ended = result == READ_END;
         if (result != READ_FRAME)
             return result == READ_END && decoder_send(&track->decoder, NULL, error);
         if (!is_video(track, track->packet)) {
-            if (!side_packets_add(&track->side, track->packet, error))
+            if (!side_packets_offer(&track->side, &track->demuxer, track->packet, error))
                 return false;
         } else if (track->entered || is_entry(track, track->packet)) {
             track->entered = true;
@@ -87,7 +65,8 @@ static void stamp(Track *track, AVFrame *frame)
         frame->pts = av_sat_sub64(own, track->origin);
         // A repeated timestamp is nudged; a clock that has gone far back is not believed.
         if (!first && frame->pts <= last)
-            frame->pts = frame->pts < last - seconds_to_ticks(track, 1) ? following : last + 1;
+            frame->pts =
+                frame->pts < last - demuxer_ticks(&track->demuxer, 1) ? following : last + 1;
     }
     int64_t duration =
         av_rescale_q(frame_duration(frame), track->demuxer.video->time_base, track->time_base);
@@ -132,25 +111,15 @@ static void stop_decoding(Track *track)
     av_frame_free(&track->ahead);
     deinterlacer_release(&track->deinterlacer);
     decoder_close(&track->decoder);
-    side_packets_clear(&track->side);
-}
-
-// A demuxer that cannot seek there starts again, which is always early enough.
-static bool move_demuxer(Track *track, int64_t timestamp, Error *error)
-{
-    if (timestamp != AV_NOPTS_VALUE && demuxer_seek(&track->demuxer, timestamp))
-        return true;
-    demuxer_close(&track->demuxer);
-    return demuxer_open(&track->demuxer, track->input, error);
 }
 
 static bool restart(Track *track, EntryPoint entry, Error *error)
 {
     stop_decoding(track);
     track->entry = entry;
-    track->entered = track->input_ended = false;
+    track->entered = false;
     track->last_timestamp = track->last_duration = 0;
-    return move_demuxer(track, entry.seek_to, error) &&
+    return demuxer_move(&track->demuxer, entry.seek_to, error) &&
            decoder_open_for_stream(&track->decoder, track->demuxer.video, track->threads, error);
 }
 
@@ -159,7 +128,7 @@ bool track_open(Track *track, Error *error)
     track->packet = av_packet_alloc();
     if (!track->packet)
         return fail_for_memory(error);
-    track->side.may_overflow = track->input->seekable;
+    track->demuxer.input = track->input;
     if (!restart(track, FILE_START, error))
         return false;
     const Demuxer *demuxer = &track->demuxer;
@@ -172,6 +141,7 @@ bool track_open(Track *track, Error *error)
 void track_close(Track *track)
 {
     stop_decoding(track);
+    side_packets_release(&track->side);
     demuxer_close(&track->demuxer);
     av_packet_free(&track->packet);
 }
@@ -180,7 +150,7 @@ void track_close(Track *track)
 static bool find_keyframe(Track *track, EntryPoint *entry, int64_t latest, Error *error)
 {
     entry->keyframe = AV_NOPTS_VALUE;
-    if (!move_demuxer(track, entry->seek_to, error))
+    if (!demuxer_move(&track->demuxer, entry->seek_to, error))
         return false;
     const AVPacket *packet = track->packet;
     ReadResult result;
@@ -200,12 +170,10 @@ static bool find_keyframe(Track *track, EntryPoint *entry, int64_t latest, Error
 // to refresh the picture. So this decodes to see, and tries again from further back.
 static bool seek(Track *track, int64_t target, Error *error)
 {
-    int64_t lead = seconds_to_ticks(
-        track, has_stream(track, AVMEDIA_TYPE_SUBTITLE) ? LONGEST_SUBTITLE : INTERLEAVE_SLACK);
     for (int64_t back = 0; back < target - track->origin;
-         back = av_sat_add64(back, FFMAX(back, seconds_to_ticks(track, 1)))) {
+         back = av_sat_add64(back, FFMAX(back, demuxer_ticks(&track->demuxer, 1)))) {
         int64_t latest = target - back;
-        EntryPoint entry = {latest - track->origin > lead ? latest - lead : AV_NOPTS_VALUE, 0};
+        EntryPoint entry = {.seek_to = latest};
         if (!find_keyframe(track, &entry, latest, error))
             return false;
         if (entry.keyframe == AV_NOPTS_VALUE)
@@ -221,47 +189,8 @@ static bool seek(Track *track, int64_t target, Error *error)
 bool track_enter(Track *track, Rational time, Error *error)
 {
     // The deinterlacer needs the frame before.
-    int64_t target = to_timestamp(track, time) - 2 * usual_duration(track);
+    int64_t target = track_timestamp(track, time) - 2 * usual_duration(track);
     bool worth_seeking = track->input->seekable && !track->counts_time &&
-                         target > av_sat_add64(track->origin, seconds_to_ticks(track, 1));
-    if (worth_seeking && !seek(track, target, error))
-        return false;
-    // What was let go of has to be read again.
-    return !track->side.overflowed || restart(track, track->entry, error);
-}
-
-// ---- After the last frame that is wanted
-
-static bool is_after(const Track *track, const AVPacket *packet, int64_t video_timestamp)
-{
-    int64_t own = packet->dts != AV_NOPTS_VALUE ? packet->dts : packet->pts;
-    return own != AV_NOPTS_VALUE &&
-           av_compare_ts(own, track->demuxer.container->streams[packet->stream_index]->time_base,
-                         video_timestamp, track->demuxer.video->time_base) > 0;
-}
-
-bool track_pass_on_side_packets(Track *track, Rational time, Error *error)
-{
-    if (!track->side.sink || track->input_ended || track->demuxer.stream_count == 1)
-        return true;
-    int64_t end = to_timestamp(track, time);
-    int64_t give_up = av_sat_add64(end, seconds_to_ticks(track, LONGEST_WAIT));
-    // One bit for each of the streams that have yet to pass the end.
-    uint64_t awaited = 0;
-    for (int i = 0; i < FFMIN(track->demuxer.stream_count, 64); i++) {
-        const AVStream *stream = track->demuxer.container->streams[i];
-        if (stream == track->demuxer.video || stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
-            awaited |= UINT64_C(1) << i;
-    }
-    AVPacket *packet = track->packet;
-    while (awaited) {
-        ReadResult result = demuxer_read(&track->demuxer, packet, error);
-        if (result != READ_FRAME || is_after(track, packet, give_up))
-            return result != READ_FAILED;
-        if (packet->stream_index < 64 && is_after(track, packet, end))
-            awaited &= ~(UINT64_C(1) << packet->stream_index);
-        if (!is_video(track, packet) && !side_packets_add(&track->side, packet, error))
-            return false;
-    }
-    return true;
+                         target > av_sat_add64(track->origin, demuxer_ticks(&track->demuxer, 1));
+    return !worth_seeking || seek(track, target, error);
 }

@@ -28,7 +28,7 @@ typedef struct {
     int64_t origin;       // the stream's timestamp that is zero for the frames
     bool counts_time;     // timestamps are the sum of durations, not the stream's own
     EntryPoint entry;
-    bool entered, input_ended;
+    bool entered;
     int64_t last_timestamp, last_duration; // of the frame decoded last
     AVFrame *ahead;                        // the next frame; NULL before a peek, and at the end
 } Track;
@@ -44,5 +44,5 @@ bool track_peek(Track *track, Error *error);
 // later than `time`, where that saves decoding. The container may be replaced by another.
 bool track_enter(Track *track, Rational time, Error *error);
 
-// Reads on, without decoding, until the other streams have passed `time`.
-bool track_pass_on_side_packets(Track *track, Rational time, Error *error);
+// The video stream's own timestamp for a time in the file.
+int64_t track_timestamp(const Track *track, Rational time);

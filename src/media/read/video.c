@@ -17,6 +17,7 @@ typedef struct {
     Clip clip;
     Track track;
     SideTracks tracks;
+    Rational from;
     // From the file's first frame, so that any part looks as it does in the whole.
     Picture look;
 } Video;
@@ -130,21 +131,22 @@ static int64_t last_frame_duration(const Track *track, int64_t timestamp)
                                                                          : track->last_duration;
 }
 
-static bool start_side_packets(Track *track, Error *error)
+static bool start_side_packets(Video *video, Error *error)
 {
-    if (track->side.flowing)
+    Track *track = &video->track;
+    if (track->side.started)
         return true;
-    for (int i = 0; i < track->demuxer.stream_count && !track->side.sink; i++)
-        if (i != track->demuxer.video->index)
-            track->demuxer.container->streams[i]->discard = AVDISCARD_ALL;
-    return side_packets_start(&track->side, error);
+    if (track->input->seekable)
+        demuxer_skip(&track->demuxer, SKIP_ALL_BUT_VIDEO);
+    return side_packets_start(&track->side, &track->demuxer, track_timestamp(track, video->from),
+                              error);
 }
 
 static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
 {
     Video *video = (Video *)clip;
     Track *track = &video->track;
-    if (!start_side_packets(track, error) || !track_peek(track, error))
+    if (!start_side_packets(video, error) || !track_peek(track, error))
         return READ_FAILED;
     if (!track->ahead)
         return READ_END;
@@ -160,7 +162,9 @@ static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
     frame->duration = ticks_to_seconds(track->ahead ? av_sat_sub64(track->ahead->pts, timestamp)
                                                     : last_frame_duration(track, timestamp),
                                        track->time_base);
-    return READ_FRAME;
+    return side_packets_keep_up(&track->side, track_timestamp(track, frame->time), error)
+               ? READ_FRAME
+               : READ_FAILED;
 }
 
 static void set_sink(Clip *clip, PacketSink *sink, void *context)
@@ -172,7 +176,8 @@ static void set_sink(Clip *clip, PacketSink *sink, void *context)
 
 static bool finish(Clip *clip, Rational until, Error *error)
 {
-    return track_pass_on_side_packets(&((Video *)clip)->track, until, error);
+    Track *track = &((Video *)clip)->track;
+    return side_packets_finish(&track->side, track_timestamp(track, until), error);
 }
 
 static void close_clip(Clip *clip)
@@ -183,7 +188,7 @@ static void close_clip(Clip *clip)
     free(video);
 }
 
-static bool start(Video *video, const Content *content, Rational from, Error *error)
+static bool start(Video *video, const Content *content, Error *error)
 {
     Track *track = &video->track;
     if (!track_open(track, error) || !track_peek(track, error))
@@ -193,7 +198,7 @@ static bool start(Video *video, const Content *content, Rational from, Error *er
     if (!take_look(video, content, error))
         return false;
     describe(video, content);
-    if (!track_enter(track, from, error))
+    if (!track_enter(track, video->from, error))
         return false;
     video->tracks =
         (SideTracks){.container = track->demuxer.container,
@@ -213,7 +218,8 @@ Clip *video_open(const Input *input, const Content *content, Rational from, int 
     video->track = (Track){.input = input, .threads = threads};
     if (content->type == CONTENT_ANIMATION)
         video->track.tick = content->animation.tick;
-    if (start(video, content, from, error))
+    video->from = from;
+    if (start(video, content, error))
         return &video->clip;
     close_clip(&video->clip);
     return NULL;

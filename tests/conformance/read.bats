@@ -1,0 +1,34 @@
+#!/usr/bin/env bats
+# Public suites of stills, against ImageMagick.
+
+load ../cli/common
+
+# samples FILE prints its RGBA levels, one a line, with no colour conversion.
+samples() {
+    convert "$1" -set colorspace sRGB -depth 8 rgba:- | od -An -v -tu1 -w1
+}
+
+@test "every file in PngSuite equals ImageMagick's decoding, and 16 bits within a level" {
+    local files=("$CORPUS"/media/pngsuite/*.png) file allowed
+    ((${#files[@]} > 50))
+    retrofx -chain copy -o 'out/{name}.png' "${files[@]}"
+    for file in "${files[@]}"; do
+        [[ $file == *16.png ]] && allowed=1 || allowed=0
+        equal "$(paste <(samples "$file") <(samples "out/${file##*/}") |
+            awk -v allowed="$allowed" -v file="$file" \
+                'NF != 2 || ($1 - $2) ^ 2 > allowed { print file; exit } END { if (!NR) print file }')" ""
+    done
+}
+
+@test "every EXIF sample comes out upright" {
+    local files=("$CORPUS"/media/exif/*.jpg) file
+    ((${#files[@]} > 1))
+    retrofx -chain copy -o 'out/{name}.png' "${files[@]}"
+    for file in "${files[@]}"; do
+        out=out/$(basename "$file" .jpg).png
+        convert "$file" -auto-orient upright.ppm
+        equal "$(size_of "$out")" "$(size_of upright.ppm)"
+        # JPEG decoders differ a little in their rounding.
+        near "$(convert "$out" upright.ppm -metric mae -compare -format '%[distortion]' info:)" 0 0.004
+    done
+}
