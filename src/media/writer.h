@@ -23,7 +23,7 @@ typedef struct {
     int number_width;         // a sequence's numbers are padded with zeros to this
     const char *format;       // from -f; NULL goes by the extension
     EncodeOptions encode;
-    bool lossless; // a golden: choose settings that read back exactly, or refuse the format
+    bool lossless; // a golden: only frames, which read back exactly, whatever `encode` says
     Compute compute;
 } WriteOptions;
 
@@ -41,7 +41,7 @@ bool writer_check(const WriteOptions *options, WriteTraits *traits, Error *error
 
 // Frames take their size from the first one written, not from `info`. `source`, if not NULL,
 // supplies the sound and other tracks, and must not have been read from yet. Makes missing folders.
-// NULL on failure.
+// The options' encoding strings and `source` must outlive the writer. NULL on failure.
 Writer *writer_open(const WriteOptions *options, const MediaInfo *info, Reader *source,
                     Error *error);
 

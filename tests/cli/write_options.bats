@@ -18,7 +18,7 @@ x264_settings() {
 @test "-crf, -preset, -b:v, -opt and -threads reach the encoder" {
     equal "$(x264_settings -threads 1)" "subme=2 threads=1 keyint=250 rc=crf crf=18.0"
     equal "$(x264_settings -threads 2 -crf 30.5 -preset slow -opt g=5)" \
-        "subme=8 threads=2 keyint=5 rc=crf crf=30.5"
+        "subme=8 threads=3 keyint=5 rc=crf crf=30.5"
     contains "$(x264_settings -b:v 0.5M)" "rc=abr bitrate=500"
 }
 

@@ -23,7 +23,7 @@ setup_file() {
 # Prints when the beep starts and when the sound ends, in seconds from the first frame.
 beep() {
     ffmpeg -v error -copyts -i "$1" -map 0:a:0 -af aresample=async=1:first_pts=0:min_hard_comp=0 \
-        -ar 8000 -f s16le - | od -An -v -w2 -td2 |
+        -ac 1 -ar 8000 -f s16le - | od -An -v -w2 -td2 |
         awk -v zero="$(probe "$1" v stream=start_time)" '
             !start && $1 ^ 2 > 6000 ^ 2 { start = NR }
             END { print start / 8000 - zero "," NR / 8000 - zero }'

@@ -175,6 +175,11 @@ static bool parse_loop(Settings *settings, const char *text, Error *error)
     return true;
 }
 
+static bool is_lossless(const AVCodec *codec)
+{
+    return codec && !(avcodec_descriptor_get(codec->id)->props & AV_CODEC_PROP_LOSSY);
+}
+
 static void note_unused(const Settings *settings, const EncodeOptions *given)
 {
     const OutputFormat *format = settings->format;
@@ -187,21 +192,23 @@ static void note_unused(const Settings *settings, const EncodeOptions *given)
         {"-c:v", given->video_codec, TAKES_CODEC, false},
         {"-crf", given->crf, TAKES_CODEC, !settings->crf},
         {"-preset", given->preset, TAKES_CODEC, !settings->preset},
-        {"-b:v", given->video_bitrate, TAKES_CODEC, false},
+        {"-b:v", given->video_bitrate, TAKES_CODEC, is_lossless(settings->video_codec)},
         {"-opt", given->extra_count > 0, TAKES_CODEC, false},
         {"-pix_fmt", given->pixel_format, TAKES_PIXEL_FORMAT, false},
         {"-c:a", given->audio_codec, TAKES_AUDIO, false},
-        {"-b:a", given->audio_bitrate, TAKES_AUDIO, false},
+        {"-b:a", given->audio_bitrate, TAKES_AUDIO, is_lossless(settings->audio_codec)},
         {"-quality", given->quality, TAKES_QUALITY, false},
         {"-colors", given->colors, TAKES_COLORS, false},
         {"-loop", given->loop, TAKES_LOOP, false},
     };
     for (int i = 0; i < COUNT_OF(options); i++) {
         bool taken = format->takes & options[i].group;
+        const AVCodec *codec =
+            options[i].group == TAKES_AUDIO ? settings->audio_codec : settings->video_codec;
         if (options[i].given && (!taken || options[i].codec_lacks) &&
             format_first_mention(format, i))
             log_note("%s does not apply to %s, and is ignored", options[i].name,
-                     taken ? settings->video_codec->name : format->name);
+                     taken ? codec->name : format->name);
     }
 }
 

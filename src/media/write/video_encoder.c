@@ -11,6 +11,9 @@
 #include "media/write/muxer.h"
 #include "retrofx/scalar.h"
 
+// As many as libvpx takes.
+enum { MAX_ENCODER_THREADS = 64 };
+
 // FFmpeg's own defaults smooth grain away, or take minutes. `quality` yields to -b:v.
 static const struct {
     const char *encoder, *options, *quality;
@@ -169,7 +172,8 @@ static AVCodecContext *open_at_size(const Settings *settings, VideoShape shape,
                              ? av_inv_q(encoder->framerate)
                              : rational_to_av(info->time_base);
     encoder->sample_aspect_ratio = rational_to_av(info->pixel_aspect);
-    encoder->thread_count = shape.threads;
+    // An encoder's threads often wait for each other's rows, so it takes more to fill the cores.
+    encoder->thread_count = int_min(shape.threads * 3 / 2, MAX_ENCODER_THREADS);
     if (container->oformat->flags & AVFMT_GLOBALHEADER)
         encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
     tag_colors(encoder, info);
