@@ -8,8 +8,8 @@ enum { AXES = 4, MOST_STEPS = 24 };
 // Luma weighs so much that it is all but exact.
 #define LUMA_WEIGHT 24.0
 // The fourth axis. Its floor makes the cost of noise nearly linear in the squared distance.
-#define NOISE_FLOOR 32.0
-#define NOISE_SLOPE 0.003
+#define NOISE_FLOOR 128.0
+#define NOISE_SLOPE 0.0006
 #define TOLERANCE 1e-6
 
 typedef struct {

@@ -123,8 +123,9 @@ static bool read_line(TextReader *reader, char *line)
     line += strspn(line, SPACES);
     for (char *end = strchr(line, 0); end > line && isblank((unsigned char)end[-1]);)
         *--end = 0;
-    bool hash_starts_color = reader->kind == TEXT_HEX && isxdigit((unsigned char)line[!!*line]);
-    if (!*line || *line == ';' || (*line == '#' && !hash_starts_color))
+    // Among hexadecimal colours, a '#' starts a comment only if it stands alone.
+    bool hash_comment = *line == '#' && (reader->kind != TEXT_HEX || strcspn(line, SPACES) == 1);
+    if (!*line || *line == ';' || hash_comment)
         return true;
     if (++reader->lines_read == 1) {
         reader->kind = starts_with(line, "GIMP Palette") ? TEXT_GIMP
