@@ -39,7 +39,7 @@ static const Param params[] = {
     {PARAM(Params, color), "white", "The ink; in color mode, a tint"},
     {PARAM(Params, background), "black", "What lies behind the characters"},
     {PARAM(Params, edges), "off", "Draw outlines with the four straight strokes"},
-    {PARAM(Params, edge_threshold), "0.25", "The faintest step of luma that gets an outline",
+    {PARAM(Params, edge_threshold), "0.2", "The faintest step of luma that gets an outline",
      RANGE(0.01f, 1)},
 };
 

@@ -1,7 +1,5 @@
 #include "retrofx/palette_map.h"
 
-#include <stdatomic.h>
-
 #include "kernel/palette_diffusion.h"
 #include "retrofx/ordered_dither.h"
 #include "retrofx/palette.h"
@@ -82,123 +80,29 @@ static const Nearest *plan_nearest(const FilterCall *call, const Palette *palett
     return nearest;
 }
 
-// ---- Ordered dither
-//
-// Colours are binned by their exact level of luma, and by red and blue in steps from grey. Each bin
-// has a mix of palette colours, and the pixel's threshold picks one. Finding a mix is slow, and a
-// picture needs few, so each is found when it is first met. Any thread would find the same.
-
-enum { CHROMA_STEP = 8, CHROMA_BINS = 256 / CHROMA_STEP + 2, THRESHOLDS = 256 };
-
-// A byte for each colour's index, then one for the last threshold that picks each. Zero is unknown.
-typedef uint64_t PackedMix;
+// ---- Ordered dither: the pixel's threshold picks one part of its mix
 
 typedef struct {
-    Palette palette;
-    Ycc places[MAX_PALETTE_COLORS];
+    const Mixer *mixer;
     Noise thresholds;
     float amount;
-    _Atomic PackedMix *mixes;
-    // The palette's own colours are not mixed. They are known by a hash with no collisions.
-    uint32_t *own, multiplier;
-    int shift;
-} Mixer;
-
-INLINE vint chroma_bin(vint level, vint luma)
-{
-    return (level - (luma & (CHROMA_STEP - 1)) + 3 * CHROMA_STEP / 2) / CHROMA_STEP;
-}
-
-INLINE vint bin_of(vuint texels)
-{
-    vint r = (vint)(texels & 255), g = (vint)(texels >> 8 & 255), b = (vint)(texels >> 16 & 255);
-    vint y = to_int(luma((Rgba){to_float(r), to_float(g), to_float(b), splat(1.0f)}) + 0.5f);
-    return (chroma_bin(r, y) * CHROMA_BINS + chroma_bin(b, y)) << 8 | y;
-}
-
-static Ycc bin_centre(int bin)
-{
-    int luma = bin & 255, red = (bin >> 8) / CHROMA_BINS, blue = (bin >> 8) % CHROMA_BINS;
-    int grey = luma / CHROMA_STEP + 1;
-    return ycc_from_differences(luma, (blue - grey) * CHROMA_STEP, (red - grey) * CHROMA_STEP);
-}
-
-static __attribute__((noinline)) PackedMix find_mix(const Mixer *mixer, uint32_t bin)
-{
-    PaletteMix mix = palette_mix(mixer->places, mixer->palette.count, bin_centre((int)bin));
-    uint8_t bytes[2][MIX_COLORS] = {{0}, {255, 255, 255, 255}};
-    double sum = 0;
-    for (int i = 0, used = 0, taken = 0; i < MIX_COLORS; i++) {
-        sum += mix.share[i];
-        int end = (int)(sum * THRESHOLDS + 0.5);
-        if (end > taken) {
-            bytes[0][used] = mix.index[i];
-            bytes[1][used++] = end - 1;
-            taken = end;
-        }
-    }
-    PackedMix packed;
-    memcpy(&packed, bytes, sizeof packed);
-    atomic_store_explicit(&mixer->mixes[bin], packed, memory_order_relaxed);
-    return packed;
-}
+} Ordered;
 
 INLINE Rgba mixed_color(Fragment at)
 {
-    const Mixer *mixer = at.pass->state;
-    vuint texels = nearest_texels(at.color);
-    Indices bins;
-    store_indices(&bins, bin_of(texels));
-    PackedMix found[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-        PackedMix mix = atomic_load_explicit(&mixer->mixes[bins.at[lane]], memory_order_relaxed);
-        found[lane] = mix ? mix : find_mix(mixer, bins.at[lane]);
-    }
-    vfloat noise = load_noise(mixer->thresholds, at.x, at.y);
-    vint threshold = to_int(((noise - 0.5f) * mixer->amount + 0.5f) * (float)THRESHOLDS);
-    Pairs mixes = load_pairs(found);
+    const Ordered *ordered = at.pass->state;
+    Pairs mixes = mixes_for(ordered->mixer, nearest_texels(at.color));
+    vfloat threshold = load_noise(ordered->thresholds, at.x, at.y);
+    vint part = to_int(((threshold - 0.5f) * ordered->amount + 0.5f) * (float)MIX_PARTS);
     vint index = (vint)mixes.even;
     for (int i = 0; i < MIX_COLORS - 1; i++)
-        index = select_int(threshold > (vint)(mixes.odd >> 8 * i & 255), index >> 8, index);
-    vint mixed = (vint)gather(mixer->palette.colors, index & 255);
-    vint own = (vint)gather(mixer->own, (vint)(texels * mixer->multiplier >> mixer->shift));
-    return with_alpha((vuint)select_int(own == (vint)texels, own, mixed), at.color.a);
+        index = select_int(part > (vint)(mixes.odd >> 8 * i & 255), index >> 8, index);
+    return with_alpha((vuint)gather(ordered->mixer->palette.colors, index & 255), at.color.a);
 }
 
 static void shade_mixed(const Pass *pass, Span *span)
 {
     shade_span(pass, span, mixed_color);
-}
-
-static bool hash_own_colors(const Mixer *mixer)
-{
-    memset(mixer->own, 0, sizeof *mixer->own << (32 - mixer->shift));
-    for (int i = 0; i < mixer->palette.count; i++) {
-        uint32_t color = mixer->palette.colors[i];
-        uint32_t *slot = &mixer->own[color * mixer->multiplier >> mixer->shift];
-        if (*slot)
-            return false;
-        *slot = color;
-    }
-    return true;
-}
-
-static const Mixer *plan_mixer(const FilterCall *call, const Palette *palette, PaletteMap map)
-{
-    Mixer *mixer = plan_state(call, 1, sizeof *mixer);
-    mixer->palette = *palette;
-    for (int i = 0; i < palette->count; i++)
-        mixer->places[i] = texel_ycc(palette->colors[i]);
-    mixer->thresholds = ordered_dither(map.dither == PALETTE_BLUE ? DITHER_BLUE : DITHER_BAYER);
-    mixer->amount = map.dither_amount;
-    mixer->mixes = plan_state(call, CHROMA_BINS * CHROMA_BINS << 8, sizeof *mixer->mixes);
-
-    // With twice the square of the count in slots, at least half of all odd multipliers will do.
-    mixer->shift = __builtin_clz(2 * palette->count * palette->count - 1);
-    mixer->own = plan_state(call, (size_t)1 << (32 - mixer->shift), sizeof *mixer->own);
-    for (mixer->multiplier = 0x9e3779b1; !hash_own_colors(mixer);)
-        mixer->multiplier += 0x3c6ef372;
-    return mixer;
 }
 
 TextureRef plan_palette_map(const FilterCall *call, TextureRef texture, PaletteMap map,
@@ -207,13 +111,22 @@ TextureRef plan_palette_map(const FilterCall *call, TextureRef texture, PaletteM
     bool dithers = map.dither != PALETTE_NEAREST && map.dither_amount > 0;
     Palette given = map.palette ? *map.palette : palette_learn(call->census, map.colors, dithers);
     Palette palette = palette_by_luma(&given);
-    if (dithers && map.dither == PALETTE_DIFFUSED)
-        return plan_diffusion(call, texture, &palette, map.dither_amount);
-    const void *state = dithers ? (const void *)plan_mixer(call, &palette, map)
-                                : (const void *)plan_nearest(call, &palette);
-    return plan_pass(call, (PassSpec){.name = dithers ? "dither" : "nearest",
-                                      .shade = dithers ? shade_mixed : shade_nearest,
-                                      .state = state,
+    if (!dithers)
+        return plan_pass(call, (PassSpec){.name = "nearest",
+                                          .shade = shade_nearest,
+                                          .state = plan_nearest(call, &palette),
+                                          .inputs = {texture},
+                                          .format = format});
+    const Mixer *mixer = plan_mixer(call, &palette);
+    if (map.dither == PALETTE_DIFFUSED)
+        return plan_diffusion(call, texture, mixer, map.dither_amount);
+    Ordered *ordered = plan_state(call, 1, sizeof *ordered);
+    *ordered =
+        (Ordered){mixer, ordered_dither(map.dither == PALETTE_BLUE ? DITHER_BLUE : DITHER_BAYER),
+                  map.dither_amount};
+    return plan_pass(call, (PassSpec){.name = "dither",
+                                      .shade = shade_mixed,
+                                      .state = ordered,
                                       .inputs = {texture},
                                       .format = format});
 }

@@ -133,13 +133,15 @@ TEST(an_atlas_of_the_ramp_draws_as_the_ramp_does)
     for (int y = 0; y < 16; y++)
         for (int x = 0; x < 160; x++) {
             // Either side of the shader's threshold of 0.1.
-            double level = font_glyph(ramp[x / 16])[y / 2 * 8 + x % 16 / 2] ? 26 / 255.0 : 25 / 255.0;
+            double level =
+                font_glyph(ramp[x / 16])[y / 2 * 8 + x % 16 / 2] ? 26 / 255.0 : 25 / 255.0;
             set_pixel(&atlas, x, y, (Pixel){level, level, level, 1});
         }
     settle_picture(&atlas);
     Texture input = random_picture((Size){99, 60}, FORMAT_RGBA8, false, 1);
-    assert_matches_naive((Render){"ascii:atlas=a.png:ramp=x", &input, {{"a.png", &atlas}}, .time = 0},
-                         naive_ascii, &(Style){ramp, 1, false}, 1e-6);
+    assert_matches_naive(
+        (Render){"ascii:atlas=a.png:ramp=x", &input, {{"a.png", &atlas}}, .time = 0}, naive_ascii,
+        &(Style){ramp, 1, false}, 1e-6);
 }
 
 static void assert_atlas_refused(Texture atlas, const char *part)
@@ -168,7 +170,8 @@ static Texture disc_picture(double inside, double outside)
     Texture disc = blank_picture((Size){SIDE, SIDE}, FORMAT_RGBA8);
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
-            double level = hypot(x + 0.5 - SIDE / 2.0, y + 0.5 - SIDE / 2.0) < RADIUS ? inside : outside;
+            double level =
+                hypot(x + 0.5 - SIDE / 2.0, y + 0.5 - SIDE / 2.0) < RADIUS ? inside : outside;
             set_pixel(&disc, x, y, (Pixel){level, level, level, 1});
         }
     settle_picture(&disc);

@@ -52,7 +52,8 @@ TEST(gameboy_shades_every_sum_of_levels_and_pure_white)
     Texture input = blank_picture((Size){5 * 766, 1}, FORMAT_RGBA8);
     for (int x = 0; x < input.size.width; x++) {
         int sum = x / 5, red = int_min(sum, 255), green = int_min(sum - red, 255);
-        set_pixel(&input, x, 0, (Pixel){red / 255.0, green / 255.0, (sum - red - green) / 255.0, 1});
+        set_pixel(&input, x, 0,
+                  (Pixel){red / 255.0, green / 255.0, (sum - red - green) / 255.0, 1});
     }
     settle_picture(&input);
     assert_matches_naive((Render){"gameboy", &input, .time = 0}, naive_gameboy, NULL, 1e-6);

@@ -35,16 +35,21 @@ TEST(files_are_read_as_each_program_saves_them)
         {"paint-net.txt", BYTES(";Colors: 3\nFF000000\n00123456\nFFff8800\nFF1d2b53\n"), NULL},
         {"lospec.gpl",
          BYTES("GIMP Palette\r\n#Palette Name: Three\r\n#Colors: 3\r\n0\t0\t0\t000000\r\n"
-               "255\t136\t0\tff8800\r\n29\t43\t83\t1d2b53\r\n"), NULL},
+               "255\t136\t0\tff8800\r\n29\t43\t83\t1d2b53\r\n"),
+         NULL},
         {"gimp.gpl",
          BYTES("GIMP Palette\nName: Tr\xe8s\nColumns: 0\n#\n  0   0   0\t0 black\n"
-               "255 136   0\tOrange #2\n 29  43  83\n"), NULL},
+               "255 136   0\tOrange #2\n 29  43  83\n"),
+         NULL},
         {"aseprite.gpl",
          BYTES("GIMP Palette\nChannels: RGBA\n#\n  9   9   9   0\tUntitled\n"
-               "  0   0   0 255\tUntitled\n255 136   0 255\tUntitled\n 29  43  83 255\tUntitled\n"), NULL},
+               "  0   0   0 255\tUntitled\n255 136   0 255\tUntitled\n 29  43  83 255\tUntitled\n"),
+         NULL},
         {"lospec.pal", BYTES("JASC-PAL\r\n0100\r\n3\r\n0 0 0\r\n255 136 0\r\n29 43 83\r\n"), NULL},
-        {"aseprite.pal", BYTES("JASC-PAL\n0100\n4\n9 9 9 0\n0 0 0 255\n255 136 0\n29 43 83 \n"), NULL},
-        {"riff.pal", BYTES("RIFF\x1c\0\0\0PAL data\x10\0\0\0\0\3\3\0\0\0\0\0\xff\x88\0\0\x1d\x2b\x53\0"), NULL},
+        {"aseprite.pal", BYTES("JASC-PAL\n0100\n4\n9 9 9 0\n0 0 0 255\n255 136 0\n29 43 83 \n"),
+         NULL},
+        {"riff.pal",
+         BYTES("RIFF\x1c\0\0\0PAL data\x10\0\0\0\0\3\3\0\0\0\0\0\xff\x88\0\0\x1d\x2b\x53\0"), NULL},
         {"misnamed.hex", BYTES("GIMP Palette\n0 0 0\n255 136 0\n29 43 83"), NULL},
     };
     for (int i = 0; i < COUNT_OF(files); i++)

@@ -42,7 +42,8 @@ static Palette colours_in(const Texture *picture)
 
 static Pixel texel_pixel(uint32_t texel)
 {
-    return (Pixel){(texel & 255) / 255.0, (texel >> 8 & 255) / 255.0, (texel >> 16 & 255) / 255.0, 1};
+    return (Pixel){(texel & 255) / 255.0, (texel >> 8 & 255) / 255.0, (texel >> 16 & 255) / 255.0,
+                   1};
 }
 
 static Pixel mean_of(const Texture *picture)
@@ -130,7 +131,7 @@ TEST(dither_keeps_a_hue_that_the_palette_can_mix)
         Pixel colour = texel_pixel(next_random(&seed));
         Texture input = flat_picture((Size){64, 64}, colour);
         Texture result = render_with("palette", "zx", dithers[i % TRUE_DITHERS], &input);
-        printf("%d %.0f\n", i%3, 255 * distance(mean_of(&result), colour)); assert_near(255 * distance(mean_of(&result), colour), 0, 45);
+        assert_near(255 * distance(mean_of(&result), colour), 0, 25);
     }
 }
 
@@ -150,7 +151,8 @@ static Texture crowded_picture(void)
 {
     Texture picture = blank_picture((Size){16, 16}, FORMAT_RGBA8);
     for (int i = 0; i < 256; i++)
-        set_pixel(&picture, i % 16, i / 16, texel_pixel((i / 2 * 0x3b1d07 & 0xfeffff) | i % 2 << 16));
+        set_pixel(&picture, i % 16, i / 16,
+                  texel_pixel((i / 2 * 0x3b1d07 & 0xfeffff) | i % 2 << 16));
     settle_picture(&picture);
     return picture;
 }
@@ -226,8 +228,9 @@ TEST(auto_learns_what_reaches_it_whatever_the_time)
     assert_true(pictures_identical(&few, &again));
 
     Texture white = flat_picture((Size){8, 8}, (Pixel){1, 1, 1, 1});
-    Texture later = render((Render){"brightness=0.2+t,palette=auto", &white, .time = 0.5});
-    assert_int_equal(texture_row(&later, 0)[0], 0xff333333);
+    Texture later =
+        render((Render){"ascii=mono:ramp=█:color=t/t/1,palette=auto", &white, .time = 0.5});
+    assert_int_equal(texture_row(&later, 0)[0], 0xffff0000);
 }
 
 int main(void)
