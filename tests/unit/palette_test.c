@@ -124,15 +124,20 @@ TEST(dither_keeps_the_mean_luma_of_any_colour)
     }
 }
 
+// A little hue is given up for less noise. The nearest colour alone is about 100 levels out.
 TEST(dither_keeps_a_hue_that_the_palette_can_mix)
 {
     uint32_t seed = 4;
+    double total = 0;
     for (int i = 0; i < 30; i++) {
         Pixel colour = texel_pixel(next_random(&seed));
         Texture input = flat_picture((Size){64, 64}, colour);
         Texture result = render_with("palette", "zx", dithers[i % TRUE_DITHERS], &input);
-        assert_near(255 * distance(mean_of(&result), colour), 0, 25);
+        double levels = 255 * distance(mean_of(&result), colour);
+        assert_near(levels, 0, 40);
+        total += levels;
     }
+    assert_near(total / 30, 0, 12);
 }
 
 TEST(grey_is_mixed_from_the_two_nearest_greys)
