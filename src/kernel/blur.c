@@ -231,10 +231,11 @@ INLINE void shrink_any_line(const Pass *pass, const Stage *stage, int left, int 
                             float *line, int channels)
 {
     const int taps = shrink_taps(stage->factor);
+    const uint16_t *weights = shrink_weights[stage->factor / 4];
     for (int i = 0; i < count; i += LANES) {
         Rgba sum = {0};
         for (int k = 0; k < taps; k++) {
-            float weight = shrink_weights[stage->factor / 4][int_min(k, taps - 1 - k)] / 64.0f;
+            float weight = weights[int_min(k, taps - 1 - k)] / 64.0f;
             Rgba c = read_input(pass, stage, left + i, top + k, channels);
             sum = rgba_add(sum, rgba_scale(c, splat(weight)));
         }

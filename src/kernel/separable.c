@@ -66,10 +66,11 @@ static void filter_across(const AxisFilter *filter, const Quad *line, int line_s
             from[j] = line + (filter->first[x] - line_start);
             weights[j] = filter->weights + (size_t)x * taps;
         }
-        for (int k = 0; k < taps; k++)
+        for (int k = 0; k < taps; k++) {
 #pragma GCC unroll 4
             for (int j = 0; j < TOGETHER; j++)
                 sum[j] += from[j][k] * weights[j][k];
+        }
 #pragma GCC unroll 4
         for (int j = 0; j < TOGETHER; j++)
             sums[i + j] = sum[j];
