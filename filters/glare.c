@@ -20,9 +20,9 @@ static const Param params[] = {
      RANGE(1, 16)},
     {PARAM(Params, angle), "15",
      "The first streak's direction, in degrees anticlockwise from the right", RANGE(-36000, 36000)},
-    {PARAM(Params, length), NULL,
-     "How far a streak reaches, in pixels; else a sixth of the picture's longer side",
-     RANGE(1, 8192)},
+    {PARAM(Params, length), "auto",
+     "How far a streak reaches, in pixels; auto is a sixth of the picture's longer side",
+     RANGE(1, 8192), .automatic = true},
     {PARAM(Params, dispersion), "0.5", "How far streaks break into bands of colour", RANGE(0, 1)},
 };
 

@@ -13,9 +13,9 @@ typedef struct {
 } Params;
 
 static const Param params[] = {
-    {PARAM(Params, radius), NULL,
-     "The size of the brush, in pixels; else it suits the picture: 3 at 640x360, 9 at 1080p",
-     RANGE(1, MAX_KUWAHARA_RADIUS)},
+    {PARAM(Params, radius), "auto",
+     "The size of the brush, in pixels; auto suits the picture: 3 at 640x360, 9 at 1080p",
+     RANGE(1, MAX_KUWAHARA_RADIUS), .automatic = true},
     {PARAM(Params, edges), "1", "How much pigment gathers at the edge of each wash", RANGE(0, 4)},
     {PARAM(Params, paper), "1", "How much the paper's grain shows", RANGE(0, 4)},
     {PARAM(Params, flow), "1", "How unevenly the pigment dries", RANGE(0, 4)},
