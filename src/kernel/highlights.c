@@ -1,0 +1,213 @@
+// Two passes over a grid of cells: the first sums each cell's bright pixels, and the second joins
+// them to those nearby. A cell's results are a run of floats in a row of a grey texture.
+#include "retrofx/highlights.h"
+
+#include <math.h>
+
+#include "retrofx/depth.h"
+
+// A pixel's weight says how far it is above the threshold. From RED on, values are times that.
+enum { BRIGHTNESS, WEIGHT, RED, GREEN, BLUE, OWN_WEIGHT, OWN_BRIGHTNESS, DEPTH, X, Y, SUM_COUNT };
+typedef float Sums[SUM_COUNT];
+
+enum { CELLS_PER_SCALE = 3, LEAST_CELL_SIDE = 3 };
+#define FAINTEST_WEIGHT 1e-4f
+
+// These are parts of the scale. Bright pixels nearer than the first are one light, and beyond the
+// second are not; likewise for what counts as a light's surroundings.
+#define ONE_LIGHT 0.35f, 0.6f
+#define SURROUNDINGS 0.6f, 1.0f
+// The radius of all that is bright there: from that of a light, to that of a bright thing's corner.
+#define TOO_LARGE 0.38f, 0.56f
+// How much brighter than its surroundings a light is.
+#define STANDS_OUT 0.08f, 0.35f
+
+typedef struct {
+    HighlightSearch search;
+    HighlightGrid grid;
+} Finder;
+
+static float smoothstep(float low, float high, float x)
+{
+    const float t = (x - low) / (high - low);
+    return t <= 0 ? 0 : t >= 1 ? 1 : t * t * (3 - 2 * t);
+}
+
+static Sums *sums_row(const Texture *cells, int row)
+{
+    return (Sums *)texture_plane(cells, 0, row);
+}
+
+// ---- Summing
+
+typedef vfloat ColumnSums[SUM_COUNT];
+
+// `down` is the row's place in its cell.
+static void add_row(const Pass *pass, int y, float down, ColumnSums *columns)
+{
+    const Texture picture = pass->in[0], depth = pass->in[1];
+    const float threshold = ((const Finder *)pass->state)->search.threshold;
+    const float per_excess = 1 / fmaxf(1 - threshold, 1e-3f);
+    for (int x = 0; x < picture.size.width; x += LANES) {
+        vfloat *sums = columns[x / LANES];
+        Rgba c = load_pixels(&picture, x, y);
+        c = (Rgba){vsaturate(c.r), vsaturate(c.g), vsaturate(c.b), vsaturate(c.a)};
+        c = picture.opaque ? c : premultiply(c);
+        // By luma alone, no red or blue lamp would count.
+        vfloat brightness = (luma(c) + rgb_max(c)) * 0.5f;
+        sums[BRIGHTNESS] += brightness;
+        if (!any_lane(brightness > threshold))
+            continue;
+        vfloat excess = vsaturate((brightness - threshold) * per_excess), weight = excess * excess;
+        sums[WEIGHT] += weight;
+        // Squared, to give back some of the colour that a lamp loses by being overexposed.
+        sums[RED] += weight * c.r * c.r;
+        sums[GREEN] += weight * c.g * c.g;
+        sums[BLUE] += weight * c.b * c.b;
+        sums[OWN_WEIGHT] += weight * weight;
+        sums[OWN_BRIGHTNESS] += weight * brightness;
+        sums[Y] += weight * down;
+        if (depth.pixels)
+            sums[DEPTH] += weight * load_depth(&depth, x, y);
+    }
+}
+
+// Leaves the cell's mean as its BRIGHTNESS, and its weighted centre as its X and Y.
+static void sum_cell(const ColumnSums *columns, Tile cell, float *result)
+{
+    Sums sums = {0};
+    for (int x = cell.left; x < cell.right; x++) {
+        const vfloat *column = columns[x / LANES];
+        for (int i = 0; i < SUM_COUNT; i++)
+            sums[i] += column[i][x % LANES];
+        sums[X] += column[WEIGHT][x % LANES] * (x - cell.left);
+    }
+    const float weight = fmaxf(sums[WEIGHT], FAINTEST_WEIGHT);
+    sums[BRIGHTNESS] /= (cell.right - cell.left) * (cell.bottom - cell.top);
+    sums[X] = cell.left + 0.5f + sums[X] / weight;
+    sums[Y] = cell.top + 0.5f + sums[Y] / weight;
+    memcpy(result, sums, sizeof sums);
+}
+
+static size_t column_bytes(Size picture)
+{
+    return divide_up(picture.width, LANES) * sizeof(ColumnSums);
+}
+
+static void sum_cells(const Pass *pass, Tile tile, void *scratch)
+{
+    const HighlightGrid *grid = &((const Finder *)pass->state)->grid;
+    const Size size = pass->in[0].size;
+    const int side = grid->side;
+    for (int row = tile.top; row < tile.bottom; row++) {
+        const int top = row * side, bottom = int_min(top + side, size.height);
+        memset(scratch, 0, column_bytes(size));
+        for (int y = top; y < bottom; y++)
+            add_row(pass, y, y - top, scratch);
+        for (int i = 0; i < grid->count.width; i++)
+            sum_cell(scratch, (Tile){i * side, top, int_min((i + 1) * side, size.width), bottom},
+                     sums_row(&pass->out, row)[i]);
+    }
+}
+
+// ---- Joining
+
+typedef struct {
+    Sums light;               // with X and Y weighted again, and from the cell's own centre
+    float weight, own_weight; // of all that is bright in the surroundings
+    float brightness, cells;  // of the surroundings, bright or not
+} Neighbourhood;
+
+static Neighbourhood look_around(const Finder *finder, const Texture *cells, int column, int row)
+{
+    const HighlightGrid *grid = &finder->grid;
+    const float *own = sums_row(cells, row)[column], per_scale = 1 / finder->search.scale;
+    const int reach = (int)ceilf(finder->search.scale / grid->side);
+    const int left = int_max(column - reach, 0),
+              right = int_min(column + reach + 1, grid->count.width);
+    const int top = int_max(row - reach, 0), bottom = int_min(row + reach + 1, grid->count.height);
+    Neighbourhood around = {.cells = (right - left) * (bottom - top)};
+    for (int j = top; j < bottom; j++)
+        for (int i = left; i < right; i++) {
+            const float *other = sums_row(cells, j)[i];
+            around.brightness += other[BRIGHTNESS];
+            if (other[WEIGHT] < FAINTEST_WEIGHT)
+                continue;
+            const float dx = other[X] - own[X], dy = other[Y] - own[Y];
+            const float distance = sqrtf(dx * dx + dy * dy) * per_scale;
+            const float near = 1 - smoothstep(SURROUNDINGS, distance);
+            around.weight += near * other[WEIGHT];
+            around.own_weight += near * other[OWN_WEIGHT];
+            const float same = 1 - smoothstep(ONE_LIGHT, distance);
+            if (same == 0)
+                continue;
+            for (int k = WEIGHT; k < X; k++)
+                around.light[k] += same * other[k];
+            around.light[X] += same * other[WEIGHT] * dx;
+            around.light[Y] += same * other[WEIGHT] * dy;
+        }
+    return around;
+}
+
+static Highlight join_cell(const Finder *finder, const Texture *cells, int column, int row)
+{
+    const float *own = sums_row(cells, row)[column];
+    if (own[WEIGHT] < FAINTEST_WEIGHT)
+        return (Highlight){0};
+    const Neighbourhood around = look_around(finder, cells, column, row);
+    const float *light = around.light, per_weight = 1 / light[WEIGHT];
+    // The number of pixels that are about as bright as the brightest, however bright that is.
+    const float extent = around.weight * around.weight / around.own_weight;
+    const float contrast = light[OWN_BRIGHTNESS] * per_weight - around.brightness / around.cells;
+    // Less for a light in a crowd, whose discs would pile up, and for part of a line or an edge.
+    const float alone = light[WEIGHT] / around.weight;
+    const float likeness =
+        alone * alone * smoothstep(STANDS_OUT, contrast) *
+        (1 - smoothstep(TOO_LARGE, sqrtf(extent / (float)PI) / finder->search.scale));
+    if (likeness == 0)
+        return (Highlight){0};
+    return (Highlight){
+        .share = likeness * own[WEIGHT] * per_weight,
+        .x = own[X] + light[X] * per_weight,
+        .y = own[Y] + light[Y] * per_weight,
+        .area = light[WEIGHT],
+        .depth = light[DEPTH] * per_weight,
+        .color = {light[RED] * per_weight, light[GREEN] * per_weight, light[BLUE] * per_weight},
+    };
+}
+
+static void join_cells(const Pass *pass, Tile tile, void *scratch)
+{
+    (void)scratch;
+    const Finder *finder = pass->state;
+    for (int row = tile.top; row < tile.bottom; row++)
+        for (int i = 0; i < finder->grid.count.width; i++)
+            highlight_row(&pass->out, row)[i] = join_cell(finder, &pass->in[0], i, row);
+}
+
+HighlightGrid plan_highlights(const FilterCall *call, HighlightSearch search)
+{
+    const int least =
+        int_max(LEAST_CELL_SIDE, divide_up(call->size.width, MAX_TEXTURE_SIDE / SUM_COUNT));
+    const int side = int_max((int)ceilf(search.scale / CELLS_PER_SCALE), least);
+    const Size count = {divide_up(call->size.width, side), divide_up(call->size.height, side)};
+    Finder *finder = plan_state(call, 1, sizeof *finder);
+    *finder = (Finder){search, {.count = count, .side = side, .stray = search.scale}};
+    TextureRef sums = plan_pass(call, (PassSpec){.name = "sum highlights",
+                                                 .draw = sum_cells,
+                                                 .state = finder,
+                                                 .inputs = {search.picture, search.depth},
+                                                 .size = {count.width * SUM_COUNT, count.height},
+                                                 .format = FORMAT_GREY_FLOAT,
+                                                 .tile = {.height = 1},
+                                                 .scratch_bytes = column_bytes(call->size)});
+    const int floats = sizeof(Highlight) / sizeof(float);
+    finder->grid.cells = plan_pass(call, (PassSpec){.name = "join highlights",
+                                                    .draw = join_cells,
+                                                    .state = finder,
+                                                    .inputs = {sums},
+                                                    .size = {count.width * floats, count.height},
+                                                    .format = FORMAT_GREY_FLOAT,
+                                                    .tile = {.height = 1}});
+    return finder->grid;
+}
