@@ -147,7 +147,7 @@ static bool refuse(const Claim *a, const Claim *b, Error *error)
 {
     const Claim *write = b->writer ? b : a, *other = b->writer ? a : b;
     if (!other->writer)
-        return fail(error, STATUS_USAGE, "%s: would overwrite %s, which is read; write elsewhere",
+        return fail(error, STATUS_USAGE, "%s: would overwrite %s, which is an input; write elsewhere",
                     write->name, other->name);
     if (a->job == b->job)
         return fail(error, STATUS_USAGE,
