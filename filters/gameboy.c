@@ -15,7 +15,8 @@ typedef struct {
 
 static const Param params[] = {
     {PARAM(Params, palette), "dmg",
-     "The shades: dmg, pocket and light are the consoles'. List your own from dark to light"},
+     "dmg, pocket or light; a .gpl, .hex, .pal or picture file; or shades from dark to light, such "
+     "as black/555555/aaaaaa/white"},
     {PARAM(Params, resolution), "auto",
      "Cells across and down, or 160x-1 for square ones; auto is 160x144 to each 800 pixels of "
      "width",

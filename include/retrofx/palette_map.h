@@ -9,7 +9,8 @@ typedef enum { PALETTE_BLUE, PALETTE_BAYER, PALETTE_DIFFUSED, PALETTE_NEAREST } 
 // clang-format off
 #define PALETTE_PARAMS(Struct)                                                                     \
     {PARAM(Struct, palette), "nes",                                                                \
-     "The colours to draw with; auto picks them from the picture, or from all through a video",    \
+     "nes, pico8, c64, cga, ega, zx or mono; a .gpl, .hex, .pal or picture file; colours such as " \
+     "black/ff8800/white; or auto, which picks them from the picture or from all through a video", \
      .automatic = true},                                                                           \
     {PARAM(Struct, colors), "16", "How many colours auto picks", RANGE(2, 256)},                   \
     {PARAM(Struct, dither), "blue",                                                                \

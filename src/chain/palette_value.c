@@ -10,7 +10,7 @@
 
 #define BUILT_IN_FOLDER "data/palettes/"
 
-const char *const *palette_names(Arena *arena, int *count)
+static const char *const *palette_names(Arena *arena, int *count)
 {
     const char **names = NULL;
     *count = 0;

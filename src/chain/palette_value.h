@@ -6,6 +6,3 @@
 // Gives the value its palette. A file's path is relative to `folder`, and joins the graph's files.
 bool palette_value_load(Graph *graph, const GraphRequest *request, const char *folder, Value *value,
                         Error *error);
-
-// The built-in palettes, in order of name.
-const char *const *palette_names(Arena *arena, int *count);

@@ -8,7 +8,6 @@
 #include "base/names.h"
 #include "chain/catalog.h"
 #include "chain/chain_text.h"
-#include "chain/palette_value.h"
 #include "retrofx/scalar.h"
 
 typedef struct {
@@ -233,14 +232,10 @@ static const char *describe_kind(Arena *arena, const Param *param)
                                         [PARAM_SWITCH] = "on or off",
                                         [PARAM_TEXT] = "text",
                                         [PARAM_IMAGE] = "picture file",
-                                        [PARAM_TEXTURE] = "texture name or file"};
+                                        [PARAM_TEXTURE] = "texture name or file",
+                                        [PARAM_PALETTE] = "palette"};
     if (param->type == PARAM_CHOICE)
         return names_join(arena, param->choices, names_count(param->choices));
-    if (param->type == PARAM_PALETTE) {
-        int count;
-        const char *const *names = palette_names(arena, &count);
-        return arena_format(arena, "palette file, colours, %s", names_join(arena, names, count));
-    }
     bool ranged = param_is_numeric(param) || param->type == PARAM_VECTOR;
     if (ranged && (isfinite(param->min) || isfinite(param->max)))
         return arena_format(arena, "%s, %g to %g", kinds[param->type], param->min, param->max);
@@ -249,7 +244,7 @@ static const char *describe_kind(Arena *arena, const Param *param)
 
 const char *param_describe(Arena *arena, const Param *param)
 {
-    return arena_format(arena, "%s%s", param->automatic ? "auto, or " : "",
+    return arena_format(arena, "%s%s", param->automatic ? "auto or " : "",
                         describe_kind(arena, param));
 }
 
