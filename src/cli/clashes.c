@@ -147,8 +147,9 @@ static bool refuse(const Claim *a, const Claim *b, Error *error)
 {
     const Claim *write = b->writer ? b : a, *other = b->writer ? a : b;
     if (!other->writer)
-        return fail(error, STATUS_USAGE, "%s: would overwrite %s, which is an input; write elsewhere",
-                    write->name, other->name);
+        return fail(error, STATUS_USAGE,
+                    "%s: would overwrite %s, which is an input; write elsewhere", write->name,
+                    other->name);
     if (a->job == b->job)
         return fail(error, STATUS_USAGE,
                     "%s: would be written twice; give each output its own name", write->name);

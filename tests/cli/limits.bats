@@ -24,11 +24,11 @@ with_limit() {
 
 @test "a clip ten times as long takes the same memory" {
     skip_if_sanitized
-    retrofx -size 256x192 -frames 600 -preset ultrafast -o long.mp4
-    job=(long.mp4 -chain scale=50% -preset ultrafast -o out.mp4)
-    short=$(peak_memory "${job[@]}" -frames 60)
+    retrofx -threads 1 -size 384x288 -frames 200 -preset ultrafast -o long.mp4
+    job=(long.mp4 -threads 2 -chain scale=50% -preset ultrafast -o out.mp4)
+    short=$(peak_memory "${job[@]}" -frames 20)
     long=$(peak_memory "${job[@]}")
-    # Keeping every frame, even at half size in YUV, would take 10 MB more.
+    # Keeping every frame, even at half size in YUV, would take 7 MB more.
     near "$long" "$short" 4000
 }
 
