@@ -8,7 +8,8 @@
 
 enum {
     BAND_HEIGHT = 32,
-    DITHER_PLACE = -1, // before the chain's first pass
+    LEAST_PIXELS_TO_SHARE = 256 * 256, // below this, waking threads takes longer than the work
+    DITHER_PLACE = -1,                 // before the chain's first pass
 };
 
 typedef struct Job Job;
@@ -30,10 +31,15 @@ static void run_band(void *context, int band, int worker)
         job->task(job, y, worker);
 }
 
+static int threads_for(const Converter *converter, Size size)
+{
+    return size.width * size.height < LEAST_PIXELS_TO_SHARE ? 1 : converter->compute.threads;
+}
+
 static void run_rows(Job *job)
 {
-    parallel_for(divide_up(job->to->size.height, BAND_HEIGHT), job->converter->compute.threads,
-                 run_band, job);
+    parallel_for(divide_up(job->to->size.height, BAND_HEIGHT),
+                 threads_for(job->converter, job->to->size), run_band, job);
 }
 
 static bool reshape(Texture *texture, Size size, Format format, Error *error)
@@ -138,7 +144,7 @@ bool converter_run(Converter *converter, const Picture *picture, Texture *result
         if (!reshape(&converter->upright, size, latest->format, error))
             return false;
         orientation_apply(picture->orientation, latest, &converter->upright,
-                          converter->compute.threads);
+                          threads_for(converter, size));
         latest = &converter->upright;
     }
     if (!size_equal(latest->size, converter->size)) {

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <libavutil/log.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -36,6 +37,9 @@ void ffmpeg_log_start(void)
 {
     av_log_set_level(log_level() >= LOG_DETAILS ? AV_LOG_INFO : AV_LOG_QUIET);
     av_log_set_callback(on_log);
+    // SVT-AV1 writes to standard error by itself. This leaves it only its errors.
+    if (log_level() < LOG_DETAILS)
+        setenv("SVT_LOG", "1", false);
 }
 
 void ffmpeg_log_listen(Complaint *complaint)
