@@ -20,12 +20,10 @@ typedef struct {
     const char *name; // for -f; also an extension
     const char *aliases[2];
     const Sink *sink;
+    bool (*encode)(const Still *still, Error *error); // for a still
     unsigned takes;
-    bool exact; // it can give back every pixel as it was
-
-    // Stills
-    bool (*encode)(const Still *still, Error *error);
-    bool holds_alpha;
+    bool exact;       // it can give back every pixel as it was
+    bool holds_alpha; // for a still
 
     // Containers that FFmpeg writes. Each codec is the name of an encoder.
     const char *muxer;

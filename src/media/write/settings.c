@@ -185,21 +185,20 @@ static void note_unused(const Settings *settings, const EncodeOptions *given)
     const OutputFormat *format = settings->format;
     const struct {
         const char *name;
-        bool given;
         Takes group;
-        bool codec_lacks;
+        bool given, codec_lacks;
     } options[] = {
-        {"-c:v", given->video_codec, TAKES_CODEC, false},
-        {"-crf", given->crf, TAKES_CODEC, !settings->crf},
-        {"-preset", given->preset, TAKES_CODEC, !settings->preset},
-        {"-b:v", given->video_bitrate, TAKES_CODEC, is_lossless(settings->video_codec)},
-        {"-opt", given->extra_count > 0, TAKES_CODEC, false},
-        {"-pix_fmt", given->pixel_format, TAKES_PIXEL_FORMAT, false},
-        {"-c:a", given->audio_codec, TAKES_AUDIO, false},
-        {"-b:a", given->audio_bitrate, TAKES_AUDIO, is_lossless(settings->audio_codec)},
-        {"-quality", given->quality, TAKES_QUALITY, false},
-        {"-colors", given->colors, TAKES_COLORS, false},
-        {"-loop", given->loop, TAKES_LOOP, false},
+        {"-c:v", TAKES_CODEC, given->video_codec, false},
+        {"-crf", TAKES_CODEC, given->crf, !settings->crf},
+        {"-preset", TAKES_CODEC, given->preset, !settings->preset},
+        {"-b:v", TAKES_CODEC, given->video_bitrate, is_lossless(settings->video_codec)},
+        {"-opt", TAKES_CODEC, given->extra_count > 0, false},
+        {"-pix_fmt", TAKES_PIXEL_FORMAT, given->pixel_format, false},
+        {"-c:a", TAKES_AUDIO, given->audio_codec, false},
+        {"-b:a", TAKES_AUDIO, given->audio_bitrate, is_lossless(settings->audio_codec)},
+        {"-quality", TAKES_QUALITY, given->quality, false},
+        {"-colors", TAKES_COLORS, given->colors, false},
+        {"-loop", TAKES_LOOP, given->loop, false},
     };
     for (int i = 0; i < COUNT_OF(options); i++) {
         bool taken = format->takes & options[i].group;

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "media/write/exif_date.h"
 #include "media/write/still.h"
@@ -44,9 +45,10 @@ static unsigned char *deflate_for_stb(unsigned char *bytes, int size, int *resul
 #define STBIW_ZLIB_COMPRESS deflate_for_stb
 #define STBIW_CRC32(bytes, size) libdeflate_crc32(0, bytes, size)
 #define STBI_WRITE_NO_STDIO
-// The analyser would follow calls into stb and report on it.
-#ifndef __clang_analyzer__
 #define STB_IMAGE_WRITE_IMPLEMENTATION
+// stb's JPEG writer shifts bits out of the top of an int, and counts on their being lost.
+#ifndef __clang__
+#pragma GCC optimize("wrapv")
 #endif
 #include <stb_image_write.h>
 

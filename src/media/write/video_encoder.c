@@ -1,5 +1,6 @@
 #include "media/write/video_encoder.h"
 
+#include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 #include <libavutil/pixdesc.h>
 #include <stdlib.h>
@@ -117,11 +118,11 @@ static bool set_extra(AVCodecContext *encoder, AVFormatContext *container, const
 {
     const char *equals = strchr(setting, '=');
     char *key = format_text("%.*s", (int)(equals - setting), setting);
-    void *owner = find_option(encoder, key)     ? (void *)encoder
-                  : find_option(container, key) ? (void *)container
-                                                : NULL;
+    bool is_encoders = find_option(encoder, key);
     bool ok =
-        owner ? set_option(owner, "-opt", key, equals + 1, error) : refuse_key(encoder, key, error);
+        is_encoders || find_option(container, key)
+            ? set_option(is_encoders ? (void *)encoder : container, "-opt", key, equals + 1, error)
+            : refuse_key(encoder, key, error);
     free(key);
     return ok;
 }
@@ -155,8 +156,20 @@ bool video_encoder_needs_constant_rate(const Settings *settings, const MediaInfo
            (codec->id == AV_CODEC_ID_MPEG4 && info->time_base.den > UINT16_MAX);
 }
 
-static AVCodecContext *open_at_size(const Settings *settings, VideoShape shape,
-                                    AVFormatContext *container, Error *error)
+// These encoders refuse a size that their chroma does not divide.
+static void fit_size(AVCodecContext *encoder, Size size)
+{
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(encoder->pix_fmt);
+    bool strict = encoder->codec_id == AV_CODEC_ID_H264 || encoder->codec_id == AV_CODEC_ID_HEVC ||
+                  av_match_name(encoder->codec->name, "libsvtav1,libxvid");
+    bool even_width = av_match_name(encoder->codec->name, "prores,prores_aw") ||
+                      (strict && layout->log2_chroma_w);
+    encoder->width = round_up(size.width, even_width ? 2 : 1);
+    encoder->height = round_up(size.height, strict && layout->log2_chroma_h ? 2 : 1);
+}
+
+AVCodecContext *video_encoder_open(const Settings *settings, VideoShape shape,
+                                   AVFormatContext *container, Error *error)
 {
     AVCodecContext *encoder = avcodec_alloc_context3(settings->video_codec);
     if (!encoder) {
@@ -164,9 +177,8 @@ static AVCodecContext *open_at_size(const Settings *settings, VideoShape shape,
         return NULL;
     }
     const MediaInfo *info = shape.info;
-    encoder->width = shape.size.width;
-    encoder->height = shape.size.height;
     encoder->pix_fmt = choose_pixel_format(settings, shape.alpha);
+    fit_size(encoder, shape.size);
     encoder->framerate = rational_to_av(info->rate);
     encoder->time_base = video_encoder_needs_constant_rate(settings, info)
                              ? av_inv_q(encoder->framerate)
@@ -188,18 +200,6 @@ static AVCodecContext *open_at_size(const Settings *settings, VideoShape shape,
     }
     avcodec_free_context(&encoder);
     return NULL;
-}
-
-AVCodecContext *video_encoder_open(const Settings *settings, VideoShape shape,
-                                   AVFormatContext *container, Error *error)
-{
-    // No encoder says whether it takes odd sizes, except by refusing them.
-    AVCodecContext *encoder = open_at_size(settings, shape, container, error);
-    Size even = {round_up(shape.size.width, 2), round_up(shape.size.height, 2)};
-    if (encoder || size_equal(even, shape.size))
-        return encoder;
-    shape.size = even;
-    return open_at_size(settings, shape, container, error);
 }
 
 static bool check_container(const Settings *settings, const AVCodecContext *encoder, Error *error)
@@ -233,7 +233,7 @@ bool video_encoder_check(const Settings *settings, Error *error)
         return fail(error, STATUS_FILE, "this FFmpeg cannot write %s", settings->format->name);
     MediaInfo info = {.pixel_aspect = {1, 1}, .rate = {25, 1}, .time_base = {1, 25}};
     AVCodecContext *encoder =
-        open_at_size(settings, (VideoShape){&info, {352, 288}, false, 1}, container, error);
+        video_encoder_open(settings, (VideoShape){&info, {352, 288}, false, 1}, container, error);
     bool ok = encoder && check_container(settings, encoder, error);
     if (!ok)
         error->status = STATUS_USAGE;
