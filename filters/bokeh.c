@@ -17,7 +17,7 @@ static const Param params[] = {
     {PARAM(Params, radius), "auto",
      "Of the discs, or with depth of the largest, in pixels; auto is 4% of the height",
      RANGE(1, 2000), .automatic = true},
-    {PARAM(Params, threshold), "0.78", "How bright a light must be", RANGE(0, 1)},
+    {PARAM(Params, threshold), "0.8", "How bright a light must be", RANGE(0, 1)},
     {PARAM(Params, intensity), "0.55", "How bright the disc of a strong light is", RANGE(0, 16)},
     {PARAM(Params, shape), "disc", "Rings are what a mirror lens gives", CHOICES("disc", "ring")},
     {PARAM(Params, softness), "0.05", "How far the edge is blurred, as a part of the radius",
@@ -56,9 +56,9 @@ static Sprite disc_of(const Params *p, const Highlight *light, int height)
             disc.clear_depth = p->focus + 0.6f * defocus;
         }
     }
-    disc.blur = disc.radius * p->softness;
+    disc.blur = fmaxf(disc.radius * p->softness, light->smear);
     // A weak light's total is the same at any radius; a strong one's levels off, short of a glare.
-    const float area = (float)PI * disc.radius * disc.radius, held = OVEREXPOSURE * light->area;
+    const float area = sprite_area(p->shape, disc.radius), held = OVEREXPOSURE * light->area;
     const float total = share * held * area / sqrtf(held * held + area * area);
     for (int c = 0; c < 3; c++)
         disc.light[c] = total * light->color[c];

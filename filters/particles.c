@@ -57,8 +57,9 @@ static const Param params[] = {
 typedef struct {
     Params params;
     const RadialRow *table;
-    double focal_length; // in pixels
-    Sprite *sprites;     // those in view on this frame
+    double focal_length, least_blur; // in pixels
+    Color tint;
+    Sprite *sprites; // those in view on this frame
     int sprite_count;
 } Cloud;
 
@@ -114,14 +115,14 @@ static bool project(const Cloud *cloud, Particle particle, Size size, Sprite *sp
     if (z <= NEAREST_SEEN)
         return false;
     const double scale = cloud->focal_length / z, radius = particle.radius * scale;
-    const double area =
-        PI * radius * radius * (p->shape == SPRITE_RING ? 1 - RING_HOLE * RING_HOLE : 1);
+    const double brightness = particle.brightness * ease_in((z - NEAREST_SEEN) / CAMERA_FADE);
     *sprite = (Sprite){
         .x = size.width / 2.0 + (particle.at[0] - CUBE_SIDE / 2) * scale,
         .y = size.height / 2.0 + (particle.at[1] - CUBE_SIDE / 2) * scale,
         .radius = radius,
-        .blur = fabs(z - p->focus) * p->aperture * BLUR_PER_DEFOCUS * scale,
-        .light = {area * particle.brightness * ease_in((z - NEAREST_SEEN) / CAMERA_FADE)},
+        .blur =
+            fmax(fabs(z - p->focus) * p->aperture * BLUR_PER_DEFOCUS * scale, cloud->least_blur),
+        .light = {sprite_area(p->shape, radius) * brightness},
         .hidden_depth = z / (CUBE_SIDE - CAMERA_INSET + SCENE_FADE),
         .clear_depth = (z + SCENE_FADE) / (CUBE_SIDE - CAMERA_INSET + SCENE_FADE),
     };
@@ -145,20 +146,24 @@ static void draw(const Pass *pass, Tile tile, void *scratch)
     for (int i = 0; i < cloud->sprite_count; i++)
         if (sprite_touches(&cloud->sprites[i], tile))
             canvas_draw(&canvas, &cloud->sprites[i]);
-    const Color color = cloud->params.color;
-    const float gain = cloud->params.intensity * color.a;
-    canvas_store(&canvas, (Color){color.r * gain, color.g * gain, color.b * gain, 1});
+    canvas_store(&canvas, cloud->tint);
 }
 
 static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
     const double half_view = p->fov * (PI / 360);
+    const float gain = p->intensity * p->color.a;
+    const Color tint = {p->color.r * gain, p->color.g * gain, p->color.b * gain, 1};
+    const double peak = fmaxf(tint.r, fmaxf(tint.g, tint.b));
     Cloud *cloud = plan_state(call, 1, sizeof *cloud);
     *cloud = (Cloud){
         .params = *p,
         .table = radial_table(p->shape),
         .focal_length = call->size.height / 2.0 * exact_cos(half_view) / exact_sin(half_view),
+        // Clipping leaves only the foot of a bright particle's edge, which would be jagged.
+        .least_blur = LEAST_SPRITE_BLUR * fmin((1 + peak) / 2, 2.5),
+        .tint = tint,
         .sprites = plan_state(call, p->count, sizeof(Sprite)),
     };
     PassSpec spec = canvas_pass(call, p->depth.id ? plan_depth(call, p->depth) : p->depth, 1);
@@ -175,7 +180,7 @@ FILTER(particles) = {
                "inside one face. Blur spreads a particle's light and neither adds to it nor takes "
                "from it. With -size and no input, this makes a backdrop; with -depth, the scene "
                "hides the particles that are behind it.",
-    .example = "particles=900:color=1/0.6/0.2",
+    .example = "particles=900:color=1/0.5/0.15:intensity=3",
     PARAMS(Params, params),
     .plan = plan,
 };

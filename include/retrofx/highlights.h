@@ -9,6 +9,7 @@
 typedef struct {
     float share; // 0 where there is none, and then so is the rest
     float x, y;  // of the light's centre, in pixels
+    float smear; // in pixels: the blur that joins the points along a line; 0 for a compact light
     float area;  // in pixels, counting dim ones for less
     float depth;
     float color[3];
@@ -25,7 +26,7 @@ typedef struct {
     TextureRef cells; // read with highlight_row
     Size count;
     int side;    // of a cell, in pixels
-    float stray; // the farthest that a light's centre is from a cell that has a share in it
+    float stray; // a light's centre, with its smear, is within this of each of its cells
 } HighlightGrid;
 
 HighlightGrid plan_highlights(const FilterCall *call, HighlightSearch search)

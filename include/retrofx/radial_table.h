@@ -3,12 +3,19 @@
 // is that of Bauxitedev's Godot Particle DoF.
 #pragma once
 
+#include "retrofx/scalar.h"
+
 enum { RADIAL_RADII = 512, RADIAL_LEVELS = 1024 };
 
 typedef enum { SPRITE_DISC, SPRITE_RING } SpriteShape;
 
 // The radius of a ring's hole, as a part of its own.
 #define RING_HOLE 0.75
+
+static inline double sprite_area(SpriteShape shape, double radius)
+{
+    return PI * radius * radius * (shape == SPRITE_RING ? 1 - RING_HOLE * RING_HOLE : 1);
+}
 
 // A row spans the sprite's radius plus the blur's, and ends in zero. Its shape depends only on
 // their ratio, so one table serves every size. Read with linear interpolation, each row has a mean

@@ -19,6 +19,9 @@ enum { CELLS_PER_SCALE = 3, LEAST_CELL_SIDE = 3 };
 #define SURROUNDINGS 0.6f, 1.0f
 // The radius of all that is bright there: from that of a light, to that of a bright thing's corner.
 #define TOO_LARGE 0.38f, 0.56f
+// How far a light's cells lie from its centre: from those of a point, to those of a line.
+#define DRAWN_OUT 0.17f, 0.26f
+#define LINE_SMEAR 0.2f
 // How much brighter than its surroundings a light is.
 #define STANDS_OUT 0.08f, 0.35f
 
@@ -53,8 +56,8 @@ static void add_row(const Pass *pass, int y, float down, ColumnSums *columns)
         Rgba c = load_pixels(&picture, x, y);
         c = (Rgba){vsaturate(c.r), vsaturate(c.g), vsaturate(c.b), vsaturate(c.a)};
         c = picture.opaque ? c : premultiply(c);
-        // By luma alone, no red or blue lamp would count.
-        vfloat brightness = (luma(c) + rgb_max(c)) * 0.5f;
+        // Mostly the strongest channel, or no red or blue lamp would count.
+        vfloat brightness = vmix(rgb_max(c), luma(c), 0.12f);
         sums[BRIGHTNESS] += brightness;
         if (!any_lane(brightness > threshold))
             continue;
@@ -114,8 +117,10 @@ static void sum_cells(const Pass *pass, Tile tile, void *scratch)
 
 typedef struct {
     Sums light;               // with X and Y weighted again, and from the cell's own centre
+    float spread;             // the light's weight times its squared distance from there
     float weight, own_weight; // of all that is bright in the surroundings
-    float brightness, cells;  // of the surroundings, bright or not
+    float brightness;         // the mean of the surroundings, bright or not
+    float seen;               // the part of them that is within the picture
 } Neighbourhood;
 
 static Neighbourhood look_around(const Finder *finder, const Texture *cells, int column, int row)
@@ -126,7 +131,8 @@ static Neighbourhood look_around(const Finder *finder, const Texture *cells, int
     const int left = int_max(column - reach, 0),
               right = int_min(column + reach + 1, grid->count.width);
     const int top = int_max(row - reach, 0), bottom = int_min(row + reach + 1, grid->count.height);
-    Neighbourhood around = {.cells = (right - left) * (bottom - top)};
+    const float count = (right - left) * (bottom - top);
+    Neighbourhood around = {.seen = count / ((2 * reach + 1) * (2 * reach + 1))};
     for (int j = top; j < bottom; j++)
         for (int i = left; i < right; i++) {
             const float *other = sums_row(cells, j)[i];
@@ -145,7 +151,9 @@ static Neighbourhood look_around(const Finder *finder, const Texture *cells, int
                 around.light[k] += same * other[k];
             around.light[X] += same * other[WEIGHT] * dx;
             around.light[Y] += same * other[WEIGHT] * dy;
+            around.spread += same * other[WEIGHT] * (dx * dx + dy * dy);
         }
+    around.brightness /= count;
     return around;
 }
 
@@ -156,20 +164,24 @@ static Highlight join_cell(const Finder *finder, const Texture *cells, int colum
         return (Highlight){0};
     const Neighbourhood around = look_around(finder, cells, column, row);
     const float *light = around.light, per_weight = 1 / light[WEIGHT];
+    const float scale = finder->search.scale;
     // The number of pixels that are about as bright as the brightest, however bright that is.
-    const float extent = around.weight * around.weight / around.own_weight;
-    const float contrast = light[OWN_BRIGHTNESS] * per_weight - around.brightness / around.cells;
+    // What the picture's edge cuts off is taken to go on beyond it.
+    const float extent = around.weight * around.weight / around.own_weight / around.seen;
+    const float contrast = light[OWN_BRIGHTNESS] * per_weight - around.brightness;
     // Less for a light in a crowd, whose discs would pile up, and for part of a line or an edge.
     const float alone = light[WEIGHT] / around.weight;
-    const float likeness =
-        alone * alone * smoothstep(STANDS_OUT, contrast) *
-        (1 - smoothstep(TOO_LARGE, sqrtf(extent / (float)PI) / finder->search.scale));
+    const float likeness = alone * alone * smoothstep(STANDS_OUT, contrast) *
+                           (1 - smoothstep(TOO_LARGE, sqrtf(extent / (float)PI) / scale));
     if (likeness == 0)
         return (Highlight){0};
+    const float dx = light[X] * per_weight, dy = light[Y] * per_weight;
+    const float spread = sqrtf(fabsf(around.spread * per_weight - dx * dx - dy * dy));
     return (Highlight){
         .share = likeness * own[WEIGHT] * per_weight,
-        .x = own[X] + light[X] * per_weight,
-        .y = own[Y] + light[Y] * per_weight,
+        .x = own[X] + dx,
+        .y = own[Y] + dy,
+        .smear = LINE_SMEAR * scale * smoothstep(DRAWN_OUT, spread / scale),
         .area = light[WEIGHT],
         .depth = light[DEPTH] * per_weight,
         .color = {light[RED] * per_weight, light[GREEN] * per_weight, light[BLUE] * per_weight},

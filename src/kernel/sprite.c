@@ -56,14 +56,17 @@ INLINE void draw_rows(const Canvas *canvas, Sprite sprite, int channels, bool oc
         const float dy = y + 0.5f - sprite.y, half_chord = sqrtf(fabsf(bound * bound - dy * dy));
         const int left = pixel_within(sprite.x - half_chord + 0.5f, tile.left, tile.right) & -LANES;
         const int right = pixel_within(sprite.x + half_chord + 0.5f, tile.left, tile.right);
-        vfloat centres = pixel_centres(left);
-        for (int x = left; x < right; x += LANES, centres += (float)LANES) {
+        // Two short loops keep more vectors in flight than one long one.
+        Indices columns[CANVAS_WIDTH / LANES];
+        vfloat fractions[CANVAS_WIDTH / LANES], centres = pixel_centres(left);
+        for (int x = left, i = 0; x < right; x += LANES, i++, centres += (float)LANES) {
             vfloat column = vmin(vlength(centres - sprite.x, dy) * per_pixel, (float)RIM);
-            vint whole = to_int(column);
-            Indices indices;
-            store_indices(&indices, whole);
-            Neighbours pair = gather_neighbours(profile, &indices);
-            vfloat share = vmix((vfloat)pair.left, (vfloat)pair.right, column - to_float(whole));
+            store_bits(columns[i].at, (vuint)to_int(column));
+            fractions[i] = column - to_float(to_int(column));
+        }
+        for (int x = left, i = 0; x < right; x += LANES, i++) {
+            Neighbours pair = gather_neighbours(profile, &columns[i]);
+            vfloat share = vmix((vfloat)pair.left, (vfloat)pair.right, fractions[i]);
             if (occluded)
                 share *= vsaturate((load_depth(&depth, x, y) - sprite.hidden_depth) * per_depth);
 #pragma GCC unroll 3
