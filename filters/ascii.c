@@ -170,7 +170,7 @@ typedef struct {
 
 static bool has_ink(Glyph glyph, int x, int y)
 {
-    if (glyph.font)
+    if (!glyph.atlas)
         return glyph.font[y * FONT_SIDE + x];
     uint32_t texel = texture_row(glyph.atlas, y)[glyph.left + x];
     int brightest =

@@ -45,14 +45,14 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    ParamType type;
     size_t offset;
     // The default, as a user would write it. NULL leaves the field zero, and `help` says what
     // that means.
     const char *initial;
     const char *help; // the visible effect: a capital letter, no full stop
-    float min, max;   // of a number, an integer or each part of a vector
     const char *const *choices;
+    ParamType type;
+    float min, max; // of a number, an integer or each part of a vector
     bool required;  // there is no default
     bool optional;  // a texture's default counts only if there is one of that name; else it is zero
     bool constant;  // sets the size of the result, so it may not vary with time

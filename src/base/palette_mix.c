@@ -1,6 +1,8 @@
 // Each palette colour becomes a point in four dimensions: its error in luma and in two of chroma,
 // and the noise that it would add. The best mix is the point of their convex hull that lies nearest
 // to the origin, which Wolfe's algorithm (1976) finds in a few steps.
+#include <assert.h>
+
 #include "retrofx/palette.h"
 
 enum { AXES = 4, MOST_STEPS = 24 };
@@ -112,6 +114,7 @@ static bool improve(const Point *points, int count, Corral *corral)
 PaletteMix palette_mix(const Ycc *colors, int count, Ycc target)
 {
     Point points[MAX_PALETTE_COLORS];
+    assert(count > 0);
     Corral corral = {.count = 1, .share = {1}};
     for (int i = 0; i < count; i++) {
         const double *color = colors[i].at;

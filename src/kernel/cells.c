@@ -1,5 +1,7 @@
 #include "retrofx/cells.h"
 
+#include <math.h>
+
 #include "retrofx/palette.h"
 #include "retrofx/pixels.h"
 
@@ -236,7 +238,8 @@ TextureRef plan_cell_fill(const FilterCall *call, CellGrid grid, TextureRef texe
     const float color[] = {gap.r, gap.g, gap.b};
     for (int channel = 0; channel < 3; channel++)
         for (int level = 0; level < 256; level++)
-            fill->gap_level[channel][level] = level + (255 * color[channel] - level) * gap.a + 0.5f;
+            fill->gap_level[channel][level] =
+                roundf(level + (255 * color[channel] - level) * gap.a);
     return plan_pass(call, (PassSpec){.name = "fill",
                                       .draw = draw_fill,
                                       .state = fill,

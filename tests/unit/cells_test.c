@@ -176,7 +176,8 @@ TEST(crt_pixelart_gives_each_row_one_like_scanline)
         assert_true(size_equal(result.size, (Size){160 * scale, 50 * scale}));
         // Moire would show as rows that differ from the one a scanline before. The rim is darker.
         for (int y = 3 * scale; y < 47 * scale; y++) {
-            double row = mean_luma(&result, y, y + 1), gap = y / scale * scale + scale - 1;
+            double row = mean_luma(&result, y, y + 1);
+            int gap = y / scale * scale + scale - 1;
             assert_near(row, mean_luma(&result, y - scale, y - scale + 1), 0.01);
             assert_true(y == gap || row > 1.3 * mean_luma(&result, gap, gap + 1));
         }

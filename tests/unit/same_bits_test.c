@@ -70,7 +70,7 @@ static const char *chain_with(Subject *subject, const Param *varied, const char 
     const char *chain = subject->doc.name;
     for (const Param *param = subject->doc.params;
          param < subject->doc.params + subject->doc.param_count; param++)
-        if (param == varied || param->required)
+        if (param->required || param == varied)
             chain = arena_format(&subject->arena, "%s:%s=%s", chain, param->name,
                                  param == varied ? value : "other");
     return chain;
