@@ -26,10 +26,10 @@ typedef struct {
     bool holds_alpha; // for a still
 
     // Containers that FFmpeg writes. Each codec is the name of an encoder.
-    const char *muxer;
-    const char *video_codec, *exact_codec, *audio_codec, *subtitle_codec;
     bool is_quicktime; // of that family: an index, edit lists, and times that follow from durations
     bool constant_rate;
+    const char *muxer;
+    const char *video_codec, *exact_codec, *audio_codec, *subtitle_codec;
 } OutputFormat;
 
 // By name or extension, in any case. NULL if there is none.
