@@ -1,7 +1,6 @@
 // A bright pass: what is brighter than a level stays, and the rest turns black.
 #include <math.h>
 
-#include "retrofx/filter.h"
 #include "retrofx/span.h"
 
 typedef enum { MODE_COLOR, MODE_MASK } Mode;
@@ -55,9 +54,7 @@ static TextureRef plan(const FilterCall *call)
     const Params *p = call->params;
     Ramp *ramp = plan_state(call, 1, sizeof *ramp);
     *ramp = (Ramp){*p, p->level + LUMA_ERROR, 1 / fmaxf(p->softness, 0x1p-60f)};
-    return plan_pass(
-        call,
-        (PassSpec){.shade = shade, .state = ramp, .inputs = {call->input}, .format = call->format});
+    return plan_span(call, shade, ramp);
 }
 
 FILTER(threshold) = {

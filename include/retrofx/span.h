@@ -3,6 +3,7 @@
 // and so gives the same pixels as when run alone.
 #pragma once
 
+#include "retrofx/filter.h"
 #include "retrofx/pixels.h"
 
 enum { SPAN_PIXELS = 256 };
@@ -46,4 +47,12 @@ INLINE void shade_span(const Pass *pass, Span *restrict span, PixelShader *shade
         if (!alpha_stays_full)
             pixels->a = opaque ? splat(1.0f) : rounds ? round_to_level(c.a, threshold) : c.a;
     }
+}
+
+// The whole plan of a filter that is one span kernel on its input.
+static inline TextureRef plan_span(const FilterCall *call, SpanKernel *shade, const void *state)
+{
+    return plan_pass(
+        call, (PassSpec){
+                  .shade = shade, .state = state, .inputs = {call->input}, .format = call->format});
 }
