@@ -8,7 +8,7 @@
 #include "chain/chain_text.h"
 
 const Param setting_params[SETTING_COUNT] = {
-    [SETTING_INPUT] = {"input", PARAM_TEXTURE, .help = "The texture to filter"},
+    [SETTING_INPUT] = {"input", .type = PARAM_TEXTURE, .help = "The texture to filter"},
     [SETTING_SIZE] = {PARAM(PassSettings, size), NULL, "The size to work at", .constant = true},
     [SETTING_FORMAT] = {PARAM(PassSettings, format), NULL, "How the result is stored",
                         CHOICES("rgba8", "float")},
