@@ -40,7 +40,8 @@ static const Param params[] = {
              "hard-light", "darken", "lighten", "color-dodge", "color-burn", "difference",
              "exclusion", "hue", "saturation", "color", "luminosity")},
     {PARAM(Params, opacity), "1",
-     "How much of the layer is used; only add and subtract go on growing above 1", RANGE(0, 16)},
+     "How much of the layer is used; only add, screen and subtract go on growing above 1",
+     RANGE(0, 16)},
     {PARAM(Params, mask), NULL,
      "Uses the layer where this is white, and not where it is black or clear; else everywhere"},
 };
@@ -202,7 +203,7 @@ static TextureRef plan(const FilterCall *call)
     *p = *(const Params *)call->params;
     if (p->opacity == 0)
         return call->input;
-    if (p->opacity > 1 && p->mode != MODE_ADD && p->mode != MODE_SUBTRACT)
+    if (p->opacity > 1 && p->mode != MODE_ADD && p->mode != MODE_SCREEN && p->mode != MODE_SUBTRACT)
         p->opacity = 1;
     p->with = stretched(call, p->with);
     if (p->mask.id)
