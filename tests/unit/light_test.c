@@ -68,22 +68,30 @@ static const Pixel backgrounds[] = {{0.1, 0.1, 0.2, 1}, {0, 1, 0, 0}};
 
 // ---- bloom
 
+// For a sigma of 5. Going to half size and back adds a variance of 1, which shows in the narrowest.
+static const struct {
+    double sigma, share;
+} blurs[] = {{5.1, 0.5}, {15, 0.3}, {45, 0.2}};
+
 static double bloom_spread(const Lamp *lamp, int channel, Point from, Point to, const void *context)
 {
-    (void)channel, (void)context;
+    const Pixel under = pixel_at(context, to.x, to.y);
+    const double room = 1 - under.a * (double[]){under.r, under.g, under.b}[channel];
     double sum = 0;
-    for (int sigma = 5; sigma <= 45; sigma *= 3)
-        sum += gaussian(to.x - from.x, sigma) * gaussian(to.y - from.y, sigma) / 3;
-    return 16 * sum * ramp(fmax(lamp->color.r, lamp->color.b), 0.6, 0.4);
+    for (int i = 0; i < COUNT_OF(blurs); i++)
+        sum += blurs[i].share * gaussian(to.x - from.x, blurs[i].sigma) *
+               gaussian(to.y - from.y, blurs[i].sigma);
+    return 16 * room * sum * ramp(fmax(lamp->color.r, lamp->color.b), 0.6, 0.4);
 }
 
 static Pixel naive_bloom(const Texture *input, int x, int y, const void *context)
 {
-    return lit_by_lamps(input, x, y, bloom_spread, context);
+    (void)context;
+    return lit_by_lamps(input, x, y, bloom_spread, input);
 }
 
-// The bound allows for the blurs being drawn at a half and a quarter of the size.
-TEST(bloom_adds_three_gaussians_of_what_is_bright)
+// The bound allows for a lamp that straddles the pixels of the smaller pictures.
+TEST(bloom_screens_three_gaussians_of_what_is_bright)
 {
     for (int i = 0; i < COUNT_OF(backgrounds); i++) {
         Texture night = lamps_on(backgrounds[i]);
@@ -104,8 +112,9 @@ TEST(a_faint_bloom_does_not_band)
         double mean = 0, want = 0;
         for (int i = 0; i < 4 * 64; i++)
             mean += 255 * pixel_at(&got, x + i % 4, i / 4).g / (4 * 64);
-        for (int sigma = 5; sigma <= 45; sigma *= 3)
-            want += 255 * 0.1 / 3 * erfc((x + 2 - 200) / (sigma * sqrt(2))) / 2;
+        for (int i = 0; i < COUNT_OF(blurs); i++)
+            want +=
+                255 * 0.1 * blurs[i].share * erfc((x + 2 - 200) / (blurs[i].sigma * sqrt(2))) / 2;
         assert_near(mean, want, 0.08);
     }
 }
@@ -232,7 +241,7 @@ TEST(a_picture_with_no_highlights_is_unchanged)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(bloom_adds_three_gaussians_of_what_is_bright),
+        cmocka_unit_test(bloom_screens_three_gaussians_of_what_is_bright),
         cmocka_unit_test(a_faint_bloom_does_not_band),
         cmocka_unit_test(glare_draws_each_streak_of_each_lamp),
         cmocka_unit_test(glare_keeps_its_place_and_length_on_a_large_picture),
