@@ -1,4 +1,6 @@
 // Sobel's gradient of luma, drawn over the picture or alone.
+#include <math.h>
+
 #include "retrofx/filter.h"
 #include "retrofx/pixels.h"
 
@@ -22,7 +24,8 @@ static const Param params[] = {
 };
 
 enum {
-    TILE_HEIGHT = 32,
+    TILE_HEIGHT = 36,
+    RUN_PIXELS = 256,
     // Luma is kept in these parts of a level, which makes its weights whole numbers.
     LUMA_SCALE = 10000,
     // A row of lumas starts this far into its memory, to leave room for the pixel before it.
@@ -69,56 +72,64 @@ typedef struct {
     float *above, *level, *below;
 } Rows;
 
-INLINE vfloat line_at(const Edge *edge, Rows rows, int x)
+// How solid the line is at each pixel of a run. This is a loop of its own because the CPU overlaps
+// the steps of two short loops much better than those of one long one.
+static void find_lines(vfloat *restrict lines, const Edge *edge, Rows rows, int left, int right)
 {
-    vfloat falling = load_floats(rows.below + x + 1) - load_floats(rows.above + x - 1);
-    vfloat rising = load_floats(rows.above + x + 1) - load_floats(rows.below + x - 1);
-    vfloat across = load_floats(rows.level + x + 1) - load_floats(rows.level + x - 1);
-    vfloat down = load_floats(rows.below + x) - load_floats(rows.above + x);
-    vfloat length = vlength(falling + rising + (across + across), falling - rising + (down + down));
-    return vsaturate(length * edge->gain + edge->bias);
+    for (int x = left; x < right; x += LANES) {
+        vfloat across = load_floats(rows.level + x + 1) - load_floats(rows.level + x - 1);
+        vfloat down = load_floats(rows.below + x) - load_floats(rows.above + x);
+        // The gradient along the two diagonals takes fewer sums, and is shorter by root 2.
+        vfloat falling = load_floats(rows.below + x + 1) - load_floats(rows.above + x - 1);
+        vfloat rising = load_floats(rows.above + x + 1) - load_floats(rows.below + x - 1);
+        vfloat length = vlength(falling + (across + down), rising + (across - down));
+        *lines++ = vsaturate(length * edge->gain + edge->bias);
+    }
 }
 
-// The usual case, in levels: a mix of two colours needs no clamping.
-static void ink_texels(const Pass *pass, Rows rows, int y)
+// The usual case, in levels: black ink only scales a colour, and so needs no clamping.
+static void darken_texels(const Pass *pass, const vfloat *lines, int left, int right, int y)
 {
-    const Edge edge = *(const Edge *)pass->state;
-    const Color ink = edge.params.color;
     const uint32_t *from = texture_row(&pass->in[0], y);
+    const uint32_t *next_lumas = texture_row(&pass->in[0], int_min(y + 2, pass->out.size.height));
     uint32_t *to = texture_row(&pass->out, y);
     const Noise dither = pass->dither;
-    const int width = pass->out.size.width;
-    for (int x = 0; x < width; x += LANES) {
-        const vfloat line = line_at(&edge, rows, x) * ink.a, threshold = load_noise(dither, x, y);
+    for (int x = left; x < right; x += LANES) {
+        const vfloat kept = 1.0f - *lines++, threshold = load_noise(dither, x, y);
         const vuint texels = load_bits(from + x);
-        vfloat r = vmix(to_float((vint)(texels & 255)), 255 * ink.r, line);
-        vfloat g = vmix(to_float((vint)(texels >> 8 & 255)), 255 * ink.g, line);
-        vfloat b = vmix(to_float((vint)(texels >> 16 & 255)), 255 * ink.b, line);
-        vint rgb = to_int(r + threshold) | to_int(g + threshold) << 8 | to_int(b + threshold) << 16;
-        store_bits(to + x, (vuint)rgb | (texels & OPAQUE_TEXEL));
+        __builtin_prefetch(next_lumas + x);
+        vint r = to_int(to_float((vint)(texels & 255)) * kept + threshold);
+        vint g = to_int(to_float((vint)(texels >> 8 & 255)) * kept + threshold);
+        vint b = to_int(to_float((vint)(texels >> 16 & 255)) * kept + threshold);
+        store_bits(to + x, (vuint)(r | g << 8 | b << 16) | (texels & OPAQUE_TEXEL));
     }
 }
 
-static void draw_row(const Pass *shared_pass, Rows rows, int y)
+static void draw_lines(const Pass *pass, const vfloat *lines, int left, int right, int y)
 {
-    const Pass pass = *shared_pass;
-    const Edge edge = *(const Edge *)pass.state;
-    const Color ink = edge.params.color;
-    for (int x = 0; x < pass.out.size.width; x += LANES) {
-        const vfloat line = line_at(&edge, rows, x);
-        const Rgba c = load_pixels(&pass.in[0], x, y);
-        Rgba drawn = edge.params.mode == MODE_MASK ? (Rgba){line, line, line, c.a}
-                                                   : rgba_mix(c, rgba_splat(ink), line * ink.a);
+    const Params p = ((const Edge *)pass->state)->params;
+    const Texture in = pass->in[0], out = pass->out;
+    const Noise dither = pass->dither;
+    for (int x = left; x < right; x += LANES) {
+        const vfloat line = *lines++;
+        const Rgba c = load_pixels(&in, x, y);
+        Rgba drawn = p.mode == MODE_MASK ? (Rgba){line, line, line, c.a}
+                                         : rgba_mix(c, rgba_splat(p.color), line * p.color.a);
         drawn.a = c.a;
-        store_pixels(&pass, x, y, drawn);
+        store_rounded(&out, x, y, drawn, load_noise(dither, x, y));
     }
+}
+
+static bool only_darkens_texels(const Pass *pass, const Params *p)
+{
+    return pass->in[0].format == FORMAT_RGBA8 && pass->out.format == FORMAT_RGBA8 &&
+           p->mode == MODE_INK && p->color.r + p->color.g + p->color.b == 0 && p->color.a == 1;
 }
 
 static void draw(const Pass *pass, Tile tile, void *scratch)
 {
     const Edge *edge = pass->state;
-    const bool inks_texels = edge->params.mode == MODE_INK && pass->in[0].format == FORMAT_RGBA8 &&
-                             pass->out.format == FORMAT_RGBA8;
+    const bool darkens = only_darkens_texels(pass, &edge->params);
     float *first = (float *)scratch + ROW_LEAD;
     Rows rows = {first, first + edge->row_pitch, first + 2 * edge->row_pitch};
     fill_lumas(rows.level, &pass->in[0], tile.top - 1);
@@ -126,17 +137,19 @@ static void draw(const Pass *pass, Tile tile, void *scratch)
     for (int y = tile.top; y < tile.bottom; y++) {
         rows = (Rows){rows.level, rows.below, rows.above};
         fill_lumas(rows.below, &pass->in[0], y + 1);
-        if (inks_texels)
-            ink_texels(pass, rows, y);
-        else
-            draw_row(pass, rows, y);
+        for (int left = 0; left < tile.right; left += RUN_PIXELS) {
+            const int right = int_min(left + RUN_PIXELS, tile.right);
+            vfloat lines[RUN_PIXELS / LANES];
+            find_lines(lines, edge, rows, left, right);
+            (darkens ? darken_texels : draw_lines)(pass, lines, left, right, y);
+        }
     }
 }
 
 static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
-    const float full_step = 4 * 255.0f * LUMA_SCALE, slope = p->strength / (1 - p->threshold);
+    const float full_step = sqrtf(8) * 255 * LUMA_SCALE, slope = p->strength / (1 - p->threshold);
     Edge *edge = plan_state(call, 1, sizeof *edge);
     *edge = (Edge){*p, slope / full_step, -slope * p->threshold,
                    ROW_LEAD + round_up(call->size.width, MAX_LANES) + MAX_LANES};

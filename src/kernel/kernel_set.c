@@ -11,23 +11,57 @@ static const Filter *const filters[] = {
 #include "filter_list.inc" // NOLINT(readability-duplicate-include)
 };
 
+// Memory is idle while the kernels run, unless it has been asked for the pixels this far on.
+enum { LOOK_AHEAD = 2 * SPAN_PIXELS };
+
+INLINE void load_span(Span *restrict span, const Texture *in)
+{
+    if (in->format != FORMAT_RGBA8) {
+        for (int i = 0; i < span->count; i++)
+            span->pixels[i] = load_pixels(in, span->x + i * LANES, span->y);
+        return;
+    }
+    const uint32_t *texels = texture_row(in, span->y) + span->x;
+    for (int i = 0; i < span->count; i++) {
+        __builtin_prefetch(texels + i * LANES + LOOK_AHEAD);
+        span->pixels[i] = unpack_texels(load_bits(texels + i * LANES));
+    }
+}
+
+// The level that a kernel has already rounded a value to. The extra half covers a float's error.
+INLINE vuint level_bits(vfloat value)
+{
+    return (vuint)to_int(value * 255.5f);
+}
+
+INLINE void store_span(const Span *restrict span, const Texture *out)
+{
+    if (out->format != FORMAT_RGBA8) {
+        for (int i = 0; i < span->count; i++)
+            store_rounded(out, span->x + i * LANES, span->y, span->pixels[i], splat(0.5f));
+        return;
+    }
+    uint32_t *texels = texture_row(out, span->y) + span->x;
+    for (int i = 0; i < span->count; i++) {
+        const Rgba *c = &span->pixels[i];
+        __builtin_prefetch(texels + i * LANES + LOOK_AHEAD, 1);
+        vuint rgb = level_bits(c->r) | level_bits(c->g) << 8 | level_bits(c->b) << 16;
+        store_bits(texels + i * LANES,
+                   out->opaque ? rgb | OPAQUE_TEXEL : rgb | level_bits(c->a) << 24);
+    }
+}
+
 static void run_spans(const Pass *passes, SpanKernel *const *kernels, int count, Tile tile)
 {
     const Texture in = passes[0].in[0], out = passes[count - 1].out;
     Span span;
-    for (int y = tile.top; y < tile.bottom; y++)
-        for (int x = tile.left; x < tile.right; x += SPAN_PIXELS) {
-            int vectors = divide_up(int_min(tile.right - x, SPAN_PIXELS), LANES);
-            span.x = x;
-            span.y = y;
-            span.count = vectors;
-            for (int i = 0; i < vectors; i++)
-                span.pixels[i] = load_pixels(&in, x + i * LANES, y);
+    for (span.y = tile.top; span.y < tile.bottom; span.y++)
+        for (span.x = tile.left; span.x < tile.right; span.x += SPAN_PIXELS) {
+            span.count = divide_up(int_min(tile.right - span.x, SPAN_PIXELS), LANES);
+            load_span(&span, &in);
             for (int k = 0; k < count; k++)
                 kernels[k](&passes[k], &span);
-            // The last kernel has already dithered them to levels.
-            for (int i = 0; i < vectors; i++)
-                store_rounded(&out, x + i * LANES, y, span.pixels[i], splat(0.5f));
+            store_span(&span, &out);
         }
 }
 
