@@ -15,10 +15,10 @@ typedef struct {
 
 static const Param params[] = {
     {PARAM(Params, radius), "auto",
-     "Of the discs, or with depth of the largest, in pixels; auto is 4% of the height",
+     "Of the discs, or with depth of the largest, in pixels; auto is 5% of the height",
      RANGE(1, 2000), .automatic = true},
     {PARAM(Params, threshold), "0.8", "How bright a light must be", RANGE(0, 1)},
-    {PARAM(Params, intensity), "0.55", "How bright the disc of a strong light is", RANGE(0, 16)},
+    {PARAM(Params, intensity), "0.5", "How bright the disc of a strong light is", RANGE(0, 16)},
     {PARAM(Params, shape), "disc", "Rings are what a mirror lens gives", CHOICES("disc", "ring")},
     {PARAM(Params, softness), "0.05", "How far the edge is blurred, as a part of the radius",
      RANGE(0, 1)},
@@ -30,7 +30,7 @@ static const Param params[] = {
     {PARAM(Params, source), NULL, "A texture to find the lights in, in place of the picture"},
 };
 
-#define USUAL_RADIUS 0.04f // of the height
+#define USUAL_RADIUS 0.05f // of the height
 #define LEAST_SCALE 6.0f   // so that a single pixel is always small enough to be a light
 // A clipped highlight stands for far more light than its pixels hold: this many times as much.
 #define OVEREXPOSURE 150.0f

@@ -6,8 +6,22 @@
 
 #include "retrofx/depth.h"
 
-// A pixel's weight says how far it is above the threshold. From RED on, values are times that.
-enum { BRIGHTNESS, WEIGHT, RED, GREEN, BLUE, OWN_WEIGHT, OWN_BRIGHTNESS, DEPTH, X, Y, SUM_COUNT };
+enum {
+    BRIGHTNESS,
+    // How far a pixel is above the threshold, and its colour times that.
+    AREA,
+    RED,
+    GREEN,
+    BLUE,
+    // The same, but favouring a lamp's white core over its coloured halo; and the rest times that.
+    WEIGHT,
+    OWN_WEIGHT,
+    OWN_BRIGHTNESS,
+    DEPTH,
+    X,
+    Y,
+    SUM_COUNT
+};
 typedef float Sums[SUM_COUNT];
 
 enum { CELLS_PER_SCALE = 3, LEAST_CELL_SIDE = 3 };
@@ -61,12 +75,15 @@ static void add_row(const Pass *pass, int y, float down, ColumnSums *columns)
         sums[BRIGHTNESS] += brightness;
         if (!any_lane(brightness > threshold))
             continue;
-        vfloat excess = vsaturate((brightness - threshold) * per_excess), weight = excess * excess;
-        sums[WEIGHT] += weight;
+        vfloat excess = vsaturate((brightness - threshold) * per_excess), area = excess * excess;
+        sums[AREA] += area;
         // Squared, to give back some of the colour that a lamp loses by being overexposed.
-        sums[RED] += weight * c.r * c.r;
-        sums[GREEN] += weight * c.g * c.g;
-        sums[BLUE] += weight * c.b * c.b;
+        sums[RED] += area * c.r * c.r;
+        sums[GREEN] += area * c.g * c.g;
+        sums[BLUE] += area * c.b * c.b;
+        vfloat whiteness = luma(c) * luma(c),
+               weight = area * vmix(0.15f, 1.0f, whiteness * whiteness);
+        sums[WEIGHT] += weight;
         sums[OWN_WEIGHT] += weight * weight;
         sums[OWN_BRIGHTNESS] += weight * brightness;
         sums[Y] += weight * down;
@@ -147,7 +164,7 @@ static Neighbourhood look_around(const Finder *finder, const Texture *cells, int
             const float same = 1 - smoothstep(ONE_LIGHT, distance);
             if (same == 0)
                 continue;
-            for (int k = WEIGHT; k < X; k++)
+            for (int k = AREA; k < X; k++)
                 around.light[k] += same * other[k];
             around.light[X] += same * other[WEIGHT] * dx;
             around.light[Y] += same * other[WEIGHT] * dy;
@@ -182,9 +199,9 @@ static Highlight join_cell(const Finder *finder, const Texture *cells, int colum
         .x = own[X] + dx,
         .y = own[Y] + dy,
         .smear = LINE_SMEAR * scale * smoothstep(DRAWN_OUT, spread / scale),
-        .area = light[WEIGHT],
+        .area = light[AREA],
         .depth = light[DEPTH] * per_weight,
-        .color = {light[RED] * per_weight, light[GREEN] * per_weight, light[BLUE] * per_weight},
+        .color = {light[RED] / light[AREA], light[GREEN] / light[AREA], light[BLUE] / light[AREA]},
     };
 }
 

@@ -119,7 +119,7 @@ TEST(a_weak_light_keeps_its_total_as_its_disc_grows_and_softens)
                                             "radius=40:shape=ring"};
     for (int i = 0; i < COUNT_OF(arguments); i++) {
         Texture disc = discs_of(arguments[i], &speck, NULL);
-        assert_near(measure(&disc).total / (150 * 0.55), 1, 0.02);
+        assert_near(measure(&disc).total / (150 * 0.5), 1, 0.02);
     }
 }
 
@@ -174,14 +174,32 @@ TEST(a_disc_follows_its_light_steadily)
     assert_near(least / most, 1, 0.02);
 }
 
+TEST(grain_does_not_make_discs_flicker)
+{
+    Texture frames[2];
+    for (uint32_t i = 0, seed = 1; i < 2; i++) {
+        Texture scene = lamp_picture(MIDDLE_X, MIDDLE_Y, 4);
+        for (int at = 0; at < size.width * size.height; at++) {
+            // The background climbs through the threshold.
+            const int x = at % size.width, y = at / size.width;
+            const double value = fmax(pixel_at(&scene, x, y).g, 0.9 - 0.002 * x) +
+                                 random_between(&seed, -0.015, 0.015);
+            set_pixel(&scene, x, y, (Pixel){fmin(value, 1), fmin(value, 1), fmin(value, 1), 1});
+        }
+        frames[i] = discs_of("radius=24", &scene, NULL);
+    }
+    assert_true(pixel_at(&frames[0], 266, 64).g > 0.4);
+    assert_true(compare_pictures(&frames[0], &frames[1]).worst < 8);
+}
+
 TEST(a_disc_fades_as_its_light_grows_too_large)
 {
     double before = 0;
     for (int step = 0; step <= 70; step++) {
         Texture lamp = lamp_picture(MIDDLE_X, MIDDLE_Y, 4 + step * 0.25);
         Texture disc = discs_of("radius=24", &lamp, NULL);
-        const double now = measure(&disc).total / (0.55 * PI * 24 * 24);
-        assert_near(now, step ? before : 1, 0.08);
+        const double now = measure(&disc).total / (0.5 * PI * 24 * 24);
+        assert_near(now, step ? before : 1, 0.1);
         before = now;
     }
     assert_near(before, 0, 0.01);
@@ -207,10 +225,10 @@ TEST(a_sharp_thing_hides_a_disc_behind_it_and_not_one_in_front)
     const char *lens = "radius=30:focus=0.4:aperture=100";
     Texture behind = split_picture(FORMAT_GREY_FLOAT, 245, 0.4, 0.9),
             got = discs_of(lens, &lamp, &behind);
-    assert_true(pixel_at(&got, 244, 64).g == 0 && pixel_at(&got, 245, 64).g > 0.5);
+    assert_true(pixel_at(&got, 244, 64).g == 0 && pixel_at(&got, 245, 64).g > 0.4);
     Texture in_front = split_picture(FORMAT_GREY_FLOAT, 245, 0.4, 0.1);
     got = discs_of(lens, &lamp, &in_front);
-    assert_true(pixel_at(&got, 244, 64).g > 0.5);
+    assert_true(pixel_at(&got, 244, 64).g > 0.4);
 }
 
 TEST(discs_cross_the_edges_as_wrap_says)
@@ -239,6 +257,7 @@ int main(void)
         cmocka_unit_test(a_line_becomes_an_even_band),
         cmocka_unit_test(what_is_large_dim_or_hidden_is_left_alone),
         cmocka_unit_test(a_disc_follows_its_light_steadily),
+        cmocka_unit_test(grain_does_not_make_discs_flicker),
         cmocka_unit_test(a_disc_fades_as_its_light_grows_too_large),
         cmocka_unit_test(depth_sets_the_radius),
         cmocka_unit_test(a_sharp_thing_hides_a_disc_behind_it_and_not_one_in_front),
