@@ -24,7 +24,10 @@ static bool check_target(Target *target, Error *error)
     if (!writer_check(&write, &traits, error))
         return false;
     target->holds_many = traits.holds_many;
-    return true;
+    const char *name = write.after_number ? write.after_number : write.path;
+    return target->wants_text == writer_takes_text(write.format, name) ||
+           fail(error, STATUS_USAGE, "%s: only -o can be text, with .txt, .ans or -f written out",
+                write.path);
 }
 
 static bool is_animated_png(FileName name)
@@ -89,6 +92,7 @@ static bool prepare_outputs(Arena *arena, Job *job, Error *error)
         Target *target = &job->outputs[i];
         target->format = i == 0 || is_standard_stream(template) ? options->format : NULL;
         target->encode = &options->encode;
+        target->wants_text = i == 0 && options_ask_for_text(options);
         if (!name_target(arena, job, template, NULL, target, error) || !check_target(target, error))
             return false;
     }

@@ -11,6 +11,7 @@ typedef struct {
     const EncodeOptions *encode;
     bool lossless;
     bool holds_many;
+    bool wants_text; // the characters that follow the taps in runner_result
 } Target;
 
 typedef struct {

@@ -37,7 +37,8 @@ static Graph *build_graph(const Options *options, Compute *compute, Error *error
                             .taps = options->taps.names.items,
                             .tap_count = options->taps.names.count,
                             .load_image = load_image,
-                            .load_image_context = compute};
+                            .load_image_context = compute,
+                            .text_output = options_ask_for_text(options) ? options->output : NULL};
     return graph_build(&request, error);
 }
 

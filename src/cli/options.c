@@ -28,6 +28,11 @@ bool options_discard_result(const Options *options)
     return options->format && strcmp(options->format, "null") == 0;
 }
 
+bool options_ask_for_text(const Options *options)
+{
+    return options->output && writer_takes_text(options->format, options->output);
+}
+
 bool options_ask_for_clip(const Options *options)
 {
     return options->frames ? options->frames > 1 : options->duration.num > 0;

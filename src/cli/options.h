@@ -56,6 +56,8 @@ bool options_parse(Arena *arena, const char *const *arguments, int count, Option
 
 // Whether -f throws the result away.
 bool options_discard_result(const Options *options);
+// Whether -o wants the last filter's characters.
+bool options_ask_for_text(const Options *options);
 // Whether -t or -frames would repeat a still.
 bool options_ask_for_clip(const Options *options);
 

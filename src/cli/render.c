@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "chain/runner.h"
 #include "cli/golden.h"
+#include "cli/learning.h"
 #include "cli/sources.h"
 
 typedef struct {
@@ -79,7 +80,8 @@ static bool render_frame(Render *render, Frame frame, Error *error)
     for (int i = 0; i < job->output_count; i++) {
         if (!render->writers[i] || (render->frames_done && !job->outputs[i].holds_many))
             continue;
-        frame.picture = *runner_result(render->runner, i);
+        frame.picture =
+            *runner_result(render->runner, job->outputs[i].wants_text ? job->output_count : i);
         if (!writer_write(render->writers[i], &frame, error))
             return false;
     }
@@ -125,6 +127,7 @@ bool render(const Job *job, Compute compute, FrameObserver *observe, void *conte
     if (job->golden.name.path)
         state.golden = golden_create(job, state.info, compute);
     bool done = check_single_frame(&state, error) && open_writers(&state, error) &&
+                learn_from_input(state.runner, job, state.info->kind, compute, error) &&
                 render_frames(&state, error) && finish(&state, error);
     for (int i = 0; i < job->output_count; i++)
         if (state.writers[i])

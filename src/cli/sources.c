@@ -13,6 +13,7 @@ typedef struct {
 struct Sources {
     const Job *job;
     Compute compute;
+    bool quiet;
     Reader *input;
     int count;
     SideInput *sides; // like `textures`, these follow graph_sources
@@ -26,14 +27,20 @@ Sources *sources_open(const Job *job, Compute compute, Error *error)
         return NULL;
     }
     ReadOptions read = job_read_options(job, compute);
-    Reader *input = reader_open(&read, error);
+    return sources_open_part(job, &read, error);
+}
+
+Sources *sources_open_part(const Job *job, const ReadOptions *read, Error *error)
+{
+    Reader *input = reader_open(read, error);
     if (!input)
         return NULL;
     int count;
     graph_sources(job->graph, &count);
     Sources *sources = allocate(1, sizeof *sources);
     *sources = (Sources){job,
-                         compute,
+                         read->compute,
+                         read->quiet,
                          input,
                          count,
                          allocate(count, sizeof(SideInput)),
@@ -77,6 +84,7 @@ static bool open_side(const Sources *sources, const char *path, Rational time, S
     read.start = time;
     read.from_frame_showing = true;
     read.keep_precision = true;
+    read.quiet = sources->quiet;
     if (is_sequence_name(path))
         read.rate = reader_info(sources->input)->rate;
     side->reader = reader_open(&read, error);

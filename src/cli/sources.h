@@ -7,6 +7,8 @@ typedef struct Sources Sources;
 
 // NULL on failure.
 Sources *sources_open(const Job *job, Compute compute, Error *error);
+// Reads the input in another way than the job's options say.
+Sources *sources_open_part(const Job *job, const ReadOptions *read, Error *error);
 void sources_close(Sources *sources);
 
 // The input's reader, for its description and its sound.

@@ -20,6 +20,7 @@ typedef struct {
     // Give samples deeper than 8 bits as floats from 0 to 1, instead of dithering them to RGBA8.
     bool keep_precision;
     const char *layer; // of an EXR, or NULL
+    bool quiet;        // gives no notes: the file is being read a second time
     Compute compute;
 } ReadOptions;
 

@@ -36,6 +36,10 @@ typedef struct Writer Writer;
 // Whether a file name's extension, without its dot and in any case, is a format that we write.
 bool writer_knows_extension(const char *extension);
 
+// Whether the format, or without one the path's extension, is one of text. Its frames are then a
+// filter's characters; see FilterCall.
+bool writer_takes_text(const char *format, const char *path);
+
 // Refuses, with STATUS_USAGE, all that can be known to be wrong without an input. Touches no file.
 bool writer_check(const WriteOptions *options, WriteTraits *traits, Error *error);
 

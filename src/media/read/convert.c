@@ -51,9 +51,9 @@ static bool reshape(Texture *texture, Size size, Format format, Error *error)
 }
 
 // Whether this is the first time.
-static bool first_time(bool *noted)
+static bool first_time(const Converter *converter, bool *noted)
 {
-    bool first = !*noted;
+    bool first = !*noted && !converter->quiet;
     *noted = true;
     return first;
 }
@@ -97,12 +97,12 @@ static Format plan_colour(Converter *converter, const Picture *picture, Job *job
     bool floats = samples->deep || job->recode;
     job->task = floats ? convert_row_as_floats : convert_row_as_bytes;
 
-    if (job->recode && frame_is_hdr(picture->frame) && first_time(&converter->noted_hdr))
+    if (job->recode && frame_is_hdr(picture->frame) && first_time(converter, &converter->noted_hdr))
         log_note("%s: HDR (%s) is tone-mapped to standard range", converter->name,
                  samples->encoding.transfer == TRANSFER_PQ ? "PQ" : "HLG");
     const AVBufferRef *profile = for_display && !as_stored ? picture->profile : NULL;
     if (!icc_prepare(&converter->icc, profile, samples->grey, floats) &&
-        first_time(&converter->noted_profile))
+        first_time(converter, &converter->noted_profile))
         log_note("%s: its colour profile cannot be used, so colours may be off", converter->name);
     if (!as_stored)
         return FORMAT_RGBA8;
@@ -150,7 +150,7 @@ bool converter_run(Converter *converter, const Picture *picture, Texture *result
     if (!size_equal(latest->size, converter->size)) {
         if (!reshape(&converter->stretched, converter->size, latest->format, error))
             return false;
-        if (first_time(&converter->noted_size))
+        if (first_time(converter, &converter->noted_size))
             log_note("%s: frames of %dx%d are scaled to the size of the first, %dx%d",
                      converter->name, latest->size.width, latest->size.height,
                      converter->size.width, converter->size.height);

@@ -7,12 +7,13 @@
 #include "media/read/icc.h"
 #include "media/read/picture.h"
 
-// Set the first four fields and zero the rest, which are kept from one picture to the next.
+// Set the first five fields and zero the rest, which are kept from one picture to the next.
 typedef struct {
     const char *name; // for notes
     Size size;        // of every result
     bool keep_precision;
     Compute compute;
+    bool quiet; // gives no notes
 
     Texture stored, upright, stretched;
     Texture float_rows; // one for each thread

@@ -107,7 +107,7 @@ static bool open_still(Reader *reader, const Content *content, bool *is_stream, 
     bool ok = still_decode(&reader->input, content, reader->options.layer, &still, error);
     *is_stream = still.is_stream;
     if (ok && !still.is_stream) {
-        if (still.has_more_pages)
+        if (still.has_more_pages && !reader->options.quiet)
             log_note("%s: only the first of its pages is read", reader->name);
         reader->info = still_info(&still, picture_stored_size(&still.picture));
         ok = convert(reader, &still.picture, error);
@@ -230,8 +230,10 @@ Reader *reader_open(const ReadOptions *options, Error *error)
                                             : "standard input";
     reader->input.descriptor = -1;
     reader->end = RATIONAL_ZERO;
-    reader->converter = (Converter){
-        .name = reader->name, .keep_precision = own->keep_precision, .compute = own->compute};
+    reader->converter = (Converter){.name = reader->name,
+                                    .keep_precision = own->keep_precision,
+                                    .compute = own->compute,
+                                    .quiet = own->quiet};
     if (!open_source(reader, error)) {
         error_prefix(error, "%s", reader->name);
         reader_close(reader);

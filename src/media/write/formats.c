@@ -26,6 +26,10 @@ static const OutputFormat formats[] = {
     {.name = "tga", .sink = &still_sink, .encode = still_as_tga, .exact = true,
      .holds_alpha = true},
     {.name = "ppm", .aliases = {"pnm"}, .sink = &still_sink, .encode = still_as_ppm, .exact = true},
+    {.name = "txt", .sink = &still_sink, .encode = still_as_text, .holds_alpha = true,
+     .holds_text = true},
+    {.name = "ans", .sink = &still_sink, .encode = still_as_ansi, .holds_alpha = true,
+     .holds_text = true},
 
     {.name = "mp4", .aliases = {"m4v"}, .sink = &video_sink, .takes = TAKES_VIDEO_OPTIONS,
      .muxer = "mp4", .is_quicktime = true, .video_codec = "libx264", .audio_codec = "aac",

@@ -24,6 +24,7 @@ typedef struct {
     unsigned takes;
     bool exact;       // it can give back every pixel as it was
     bool holds_alpha; // for a still
+    bool holds_text;  // it takes a filter's characters, not its picture
 
     // Containers that FFmpeg writes. Each codec is the name of an encoder.
     bool is_quicktime; // of that family: an index, edit lists, and times that follow from durations

@@ -24,6 +24,8 @@ bool still_as_tga(const Still *still, Error *error);
 bool still_as_ppm(const Still *still, Error *error);
 bool still_as_webp(const Still *still, Error *error);
 bool still_as_tiff(const Still *still, Error *error);
+bool still_as_text(const Still *still, Error *error);
+bool still_as_ansi(const Still *still, Error *error);
 
 // ---- Parts that the encoders share. The caller frees the bytes, which are NULL if memory ran out.
 

@@ -95,7 +95,8 @@ static bool write_still(void *state, const Frame *frame, Error *error)
         return fail(error, STATUS_USAGE, "%s cannot keep transparency; use png", format->name);
 
     PendingStill *pending = allocate(1, sizeof *pending);
-    if (!picture_pack(&pending->pixels, &frame->picture, aspect_to_undo(destination),
+    Rational aspect = format->holds_text ? (Rational){1, 1} : aspect_to_undo(destination);
+    if (!picture_pack(&pending->pixels, &frame->picture, aspect,
                       format->holds_alpha && !frame->picture.opaque, error) ||
         !take_output(sink, frame->number, &pending->output, error)) {
         release_pending(pending);

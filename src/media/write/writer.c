@@ -28,6 +28,13 @@ bool writer_knows_extension(const char *extension)
     return format && format->sink;
 }
 
+bool writer_takes_text(const char *format, const char *path)
+{
+    Error unused;
+    const OutputFormat *chosen = format_choose(format, path, &unused);
+    return chosen && chosen->holds_text;
+}
+
 static const char *describe(Arena *arena, const WriteOptions *options)
 {
     if (!options->after_number)
