@@ -1,17 +1,11 @@
-// Sorting a palette, and learning one: the census is cut into boxes, always where that removes the
-// most error, and k-means then settles their centres.
 #include "retrofx/palette.h"
 
 #include <stdlib.h>
 
 #include "base/census.h"
 #include "base/memory.h"
+#include "base/quantize.h"
 #include "retrofx/scalar.h"
-
-enum { SETTLING_ROUNDS = 8 };
-
-// A missing hue, such as that of skin, shows more than a missing step of grey.
-#define CHROMA_WEIGHT 2.0
 
 static int compare_by_luma(const void *a, const void *b)
 {
@@ -30,139 +24,50 @@ Palette palette_by_luma(const Palette *palette)
     return sorted;
 }
 
-typedef struct {
-    const CensusEntry *entry;
-    Ycc place;
-    int cluster;
-} Sample;
-
-typedef struct {
-    CensusEntry total;
-    Ycc centre;
-    double spread[3]; // the squared error along each axis
-} Cluster;
-
-typedef struct {
-    Sample samples[MAX_CENSUS_COLORS];
-    int sample_count;
-    Cluster clusters[MAX_PALETTE_COLORS];
-    int cluster_count;
-} Learner;
-
-static Ycc mean_place(const CensusEntry *entry)
+static Rgb mean_color(const CensusEntry *entry)
 {
-    double weight = (double)entry->weight;
-    Ycc place =
-        ycc_from_levels(entry->sum[0] / weight, entry->sum[1] / weight, entry->sum[2] / weight);
-    return (Ycc){{place.at[0], CHROMA_WEIGHT * place.at[1], CHROMA_WEIGHT * place.at[2]}};
+    Rgb mean;
+    for (int channel = 0; channel < 3; channel++)
+        mean.levels[channel] = (entry->sum[channel] + entry->weight / 2) / entry->weight;
+    return mean;
 }
 
-static uint32_t mean_texel(const CensusEntry *entry)
+static uint32_t texel_of(Rgb color)
 {
-    uint64_t weight = entry->weight, half = weight / 2;
-    return opaque_texel((entry->sum[0] + half) / weight, (entry->sum[1] + half) / weight,
-                        (entry->sum[2] + half) / weight);
+    return opaque_texel(color.levels[0], color.levels[1], color.levels[2]);
 }
 
-// A cluster that has lost all its samples stays where it was.
-static void measure_clusters(Learner *learner)
+// The mean of all that is as dark as `color` (`sign` -1) or as light (1).
+static uint32_t reach_out(const ColorCensus *census, uint32_t color, int sign)
 {
-    const Sample *end = learner->samples + learner->sample_count;
-    for (int i = 0; i < learner->cluster_count; i++)
-        learner->clusters[i] = (Cluster){.centre = learner->clusters[i].centre};
-    for (const Sample *sample = learner->samples; sample < end; sample++)
-        census_entry_add(&learner->clusters[sample->cluster].total, sample->entry);
-    for (int i = 0; i < learner->cluster_count; i++)
-        if (learner->clusters[i].total.weight)
-            learner->clusters[i].centre = mean_place(&learner->clusters[i].total);
-    for (const Sample *sample = learner->samples; sample < end; sample++) {
-        Cluster *cluster = &learner->clusters[sample->cluster];
-        for (int axis = 0; axis < 3; axis++) {
-            double error = sample->place.at[axis] - cluster->centre.at[axis];
-            cluster->spread[axis] += (double)sample->entry->weight * error * error;
-        }
-    }
-}
-
-static void split_widest(Learner *learner)
-{
-    int widest = 0, along = 0;
-    for (int i = 0; i < learner->cluster_count; i++)
-        for (int axis = 0; axis < 3; axis++)
-            if (learner->clusters[i].spread[axis] > learner->clusters[widest].spread[along]) {
-                widest = i;
-                along = axis;
-            }
-    for (int i = 0; i < learner->sample_count; i++) {
-        Sample *sample = &learner->samples[i];
-        if (sample->cluster == widest &&
-            sample->place.at[along] > learner->clusters[widest].centre.at[along])
-            sample->cluster = learner->cluster_count;
-    }
-    learner->cluster_count++;
-}
-
-static void join_nearest(const Learner *learner, Sample *sample)
-{
-    double least = ycc_distance_squared(sample->place, learner->clusters[sample->cluster].centre);
-    for (int i = 0; i < learner->cluster_count; i++) {
-        double distance = ycc_distance_squared(sample->place, learner->clusters[i].centre);
-        if (distance < least) {
-            least = distance;
-            sample->cluster = i;
-        }
-    }
-}
-
-// Moves the darkest cluster (`sign` -1) or the lightest (1) to the mean of what lies beyond it.
-static void reach_out(Learner *learner, int sign)
-{
-    Cluster *last = &learner->clusters[0];
-    for (int i = 0; i < learner->cluster_count; i++)
-        if (sign * learner->clusters[i].centre.at[0] > sign * last->centre.at[0])
-            last = &learner->clusters[i];
     CensusEntry beyond = {0};
-    for (int i = 0; i < learner->sample_count; i++)
-        if (sign * learner->samples[i].place.at[0] >= sign * last->centre.at[0])
-            census_entry_add(&beyond, learner->samples[i].entry);
-    if (beyond.weight)
-        last->total = beyond;
-}
-
-static void find_clusters(Learner *learner, int count, bool for_dither)
-{
-    learner->cluster_count = 1;
-    for (measure_clusters(learner); learner->cluster_count < count; measure_clusters(learner))
-        split_widest(learner);
-    for (int round = 0; round < SETTLING_ROUNDS; round++) {
-        for (int i = 0; i < learner->sample_count; i++)
-            join_nearest(learner, &learner->samples[i]);
-        measure_clusters(learner);
+    for (int i = 0; i < COUNT_OF(census->slots); i++) {
+        const CensusEntry *entry = &census->slots[i];
+        if (entry->weight &&
+            sign * (texel_luma(texel_of(mean_color(entry))) - texel_luma(color)) >= 0)
+            census_entry_add(&beyond, entry);
     }
-    if (for_dither) {
-        reach_out(learner, -1);
-        reach_out(learner, 1);
-    }
+    return beyond.weight ? texel_of(mean_color(&beyond)) : color;
 }
 
 Palette palette_learn(const ColorCensus *census, int count, bool for_dither)
 {
     if (!census->count)
         return (Palette){.count = 1, .colors = {opaque_texel(0, 0, 0)}};
-    Learner *learner = allocate(1, sizeof *learner);
+    WeightedColor *seen = allocate(census->count, sizeof *seen), *next = seen;
     for (int i = 0; i < COUNT_OF(census->slots); i++)
         if (census->slots[i].weight)
-            learner->samples[learner->sample_count++] =
-                (Sample){.entry = &census->slots[i], .place = mean_place(&census->slots[i])};
-    Palette palette = {0};
-    if (census->count <= count)
-        for (int i = 0; i < learner->sample_count; i++)
-            palette.colors[palette.count++] = mean_texel(learner->samples[i].entry);
-    else
-        find_clusters(learner, count, for_dither);
-    for (int i = 0; i < learner->cluster_count; i++)
-        if (learner->clusters[i].total.weight)
-            palette.colors[palette.count++] = mean_texel(&learner->clusters[i].total);
-    free(learner);
+            *next++ = (WeightedColor){mean_color(&census->slots[i]), census->slots[i].weight};
+    Rgb chosen[MAX_PALETTE_COLORS];
+    Palette palette = {.count = quantize_colors(seen, census->count, chosen, count)};
+    free(seen);
+    for (int i = 0; i < palette.count; i++)
+        palette.colors[i] = texel_of(chosen[i]);
+    palette = palette_by_luma(&palette);
+    if (for_dither && census->count > count) {
+        uint32_t *darkest = palette.colors, *lightest = darkest + palette.count - 1;
+        *darkest = reach_out(census, *darkest, -1);
+        *lightest = reach_out(census, *lightest, 1);
+    }
     return palette;
 }

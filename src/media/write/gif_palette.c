@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "media/write/quantize.h"
+#include "base/quantize.h"
 #include "retrofx/noise.h"
 #include "retrofx/scalar.h"
 
@@ -33,7 +33,7 @@ struct Palette {
     Cell cells[CELL_COUNT];
     ColorPair cell_pairs[CELL_COUNT];
     WeightedColor occupied[CELL_COUNT];
-    Color colors[PALETTE_SIZE];
+    Rgb colors[PALETTE_SIZE];
 };
 
 static uint32_t pixel_at(const Packed *pixels, size_t index)
@@ -48,12 +48,12 @@ static bool is_clear(uint32_t pixel)
     return pixel >> 24 < 128;
 }
 
-static Color color_of(uint32_t pixel)
+static Rgb color_of(uint32_t pixel)
 {
-    return (Color){{pixel & 0xff, pixel >> 8 & 0xff, pixel >> 16 & 0xff}};
+    return (Rgb){{pixel & 0xff, pixel >> 8 & 0xff, pixel >> 16 & 0xff}};
 }
 
-static int cell_of(Color color)
+static int cell_of(Rgb color)
 {
     int cell = 0;
     for (int i = 0; i < 3; i++)
@@ -84,7 +84,7 @@ void palette_observe(Palette *palette, const Packed *pixels)
             palette->saw_clear = true;
             continue;
         }
-        Color color = color_of(pixel);
+        Rgb color = color_of(pixel);
         Cell *cell = &palette->cells[cell_of(color)];
         cell->count++;
         for (int channel = 0; channel < 3; channel++)
@@ -127,7 +127,7 @@ static int choose_nearest(Palette *palette, int limit)
     }
     int count = quantize_colors(palette->occupied, occupied_count, palette->colors, limit);
     for (int i = 0; i < occupied_count; i++) {
-        Color mean = palette->occupied[i].color;
+        Rgb mean = palette->occupied[i].color;
         palette->cell_pairs[cell_of(mean)] = quantize_best_pair(mean, palette->colors, count);
     }
     return count;
@@ -157,10 +157,10 @@ typedef struct {
 } Mapping;
 
 // The second of the cell's two entries is taken as often as brings their mean nearest the colour.
-static uint8_t dithered_entry(const Palette *palette, Color color, float noise)
+static uint8_t dithered_entry(const Palette *palette, Rgb color, float noise)
 {
     ColorPair pair = palette->cell_pairs[cell_of(color)];
-    Color first = palette->colors[pair.first], second = palette->colors[pair.second];
+    Rgb first = palette->colors[pair.first], second = palette->colors[pair.second];
     bool takes_second =
         color_projection(first, color, second) > noise * color_projection(first, second, second);
     return takes_second ? pair.second : pair.first;

@@ -1,14 +1,15 @@
-// Choosing a few colours to stand for many.
+// Choosing a few colours to stand for many, for GIFs and automatic palettes. The latter make
+// pixels, so the choice has to be the same on every machine.
 #pragma once
 
 #include <stdint.h>
 
 typedef struct {
     uint8_t levels[3];
-} Color;
+} Rgb;
 
 typedef struct {
-    Color color;
+    Rgb color;
     uint64_t weight;
 } WeightedColor;
 
@@ -17,7 +18,7 @@ typedef struct {
 } ColorPair;
 
 // The dot product of the steps from `origin` to `a` and to `b`.
-static inline int color_projection(Color origin, Color a, Color b)
+static inline int color_projection(Rgb origin, Rgb a, Rgb b)
 {
     int sum = 0;
     for (int i = 0; i < 3; i++)
@@ -26,7 +27,7 @@ static inline int color_projection(Color origin, Color a, Color b)
 }
 
 // Chooses at most `limit` colours, itself at most 256, and returns how many. Reorders `seen`.
-int quantize_colors(WeightedColor *seen, int seen_count, Color *chosen, int limit);
+int quantize_colors(WeightedColor *seen, int seen_count, Rgb *chosen, int limit);
 
 // The nearest of the colours, and the one to dither it with.
-ColorPair quantize_best_pair(Color wanted, const Color *colors, int count);
+ColorPair quantize_best_pair(Rgb wanted, const Rgb *colors, int count);

@@ -1,4 +1,4 @@
-#include "media/write/quantize.h"
+#include "base/quantize.h"
 
 #include <limits.h>
 #include <math.h>
@@ -31,9 +31,9 @@ static void add_color(Moments *moments, const WeightedColor *seen)
     }
 }
 
-static Color mean_of(const Moments *moments)
+static Rgb mean_of(const Moments *moments)
 {
-    Color mean;
+    Rgb mean;
     for (int i = 0; i < 3; i++)
         mean.levels[i] = round(moments->sums[i] / moments->weight);
     return mean;
@@ -77,7 +77,7 @@ static int partition(WeightedColor *seen, const Group *group)
     return below;
 }
 
-static int nearest_color(Color wanted, const Color *colors, int count)
+static int nearest_color(Rgb wanted, const Rgb *colors, int count)
 {
     int nearest = 0, least = INT_MAX;
     for (int i = 0; i < count; i++) {
@@ -91,7 +91,7 @@ static int nearest_color(Color wanted, const Color *colors, int count)
 }
 
 // One round of k-means: each colour moves to the mean of those nearest it.
-static void refine(const WeightedColor *seen, int seen_count, Color *chosen, int count)
+static void refine(const WeightedColor *seen, int seen_count, Rgb *chosen, int count)
 {
     Moments clusters[MAX_COLORS] = {0};
     for (int i = 0; i < seen_count; i++)
@@ -101,7 +101,7 @@ static void refine(const WeightedColor *seen, int seen_count, Color *chosen, int
             chosen[i] = mean_of(&clusters[i]);
 }
 
-int quantize_colors(WeightedColor *seen, int seen_count, Color *chosen, int limit)
+int quantize_colors(WeightedColor *seen, int seen_count, Rgb *chosen, int limit)
 {
     Group groups[MAX_COLORS] = {make_group(seen, 0, seen_count)};
     int count = 1;
@@ -123,7 +123,7 @@ int quantize_colors(WeightedColor *seen, int seen_count, Color *chosen, int limi
     return count;
 }
 
-ColorPair quantize_best_pair(Color wanted, const Color *colors, int count)
+ColorPair quantize_best_pair(Rgb wanted, const Rgb *colors, int count)
 {
     int first = nearest_color(wanted, colors, count);
     ColorPair pair = {first, first};
