@@ -164,6 +164,10 @@ bool scope_refuse_texture(const Scope *scope, const char *name, Error *error)
                 "the pass '%.40s' has not run by then; a pass can read only those before it "
                 "in the chain, so that there is no cycle",
                 name);
+    // Built-in filters ask for these by default, so they are no slip of the user's.
+    if (strcmp(name, "depth") == 0 || strcmp(name, "velocity") == 0)
+        return fail(error, STATUS_USAGE, "there is no %s buffer; give one with -%s FILE", name,
+                    name);
     NameList known = {0};
     for (int i = 0; i < graph->source_count && !graph->sources[i].path; i++)
         *arena_append(&graph->arena, known.names, known.count) = graph->sources[i].name;

@@ -203,5 +203,6 @@ ReadOptions job_read_options(const Job *job, Compute compute)
                          .max_frames = many ? options->frames : 1,
                          .rate = options->rate,
                          .from_frame_showing = !many,
+                         .layer = options_layer_of(options, "input"),
                          .compute = compute};
 }

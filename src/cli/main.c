@@ -48,7 +48,8 @@ static void note_unread_textures(const Graph *graph)
     const GraphSource *sources = graph_sources(graph, &count);
     for (int i = 1; i < count; i++)
         if (!sources[i].needed && !sources[i].path)
-            log_note("-tex %s: nothing in the chain reads it", sources[i].name);
+            log_note("%s%s: nothing in the chain reads it", option_of_texture(sources[i].name),
+                     sources[i].name);
 }
 
 static bool prepare_batch(Arena *arena, const Graph *graph, Batch *batch, Error *error)

@@ -2,6 +2,8 @@
 
 #include <libavutil/avutil.h>
 #include <libavutil/parseutils.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,17 +34,38 @@ bool parse_list(const Value *value, void *field, Error *error)
     return true;
 }
 
+static bool add_named(Arena *arena, NamedFiles *named, const char *name, const char *file,
+                      Error *error)
+{
+    if (names_find(name, named->names.items, named->names.count) >= 0)
+        return fail(error, STATUS_USAGE, "'%s' is already given one", name);
+    text_list_add(arena, &named->names, name);
+    text_list_add(arena, &named->files, file);
+    return true;
+}
+
 bool parse_named_file(const Value *value, void *field, Error *error)
 {
-    NamedFiles *named = field;
     const char *equals = strchr(value->text, '=');
     if (!equals || equals == value->text || !equals[1])
         return fail(error, STATUS_USAGE, "expected %s", value->form);
     char *name = arena_format(value->arena, "%.*s", (int)(equals - value->text), value->text);
-    if (names_find(name, named->names.items, named->names.count) >= 0)
-        return fail(error, STATUS_USAGE, "'%s' is already given a file", name);
-    text_list_add(value->arena, &named->names, name);
-    text_list_add(value->arena, &named->files, equals + 1);
+    return add_named(value->arena, field, name, equals + 1, error);
+}
+
+bool parse_own_file(const Value *value, void *field, Error *error)
+{
+    return add_named(value->arena, field, value->name, value->text, error);
+}
+
+bool parse_depth_range(const Value *value, void *field, Error *error)
+{
+    double near, far;
+    char extra;
+    if (sscanf(value->text, "%lf:%lf%c", &near, &far, &extra) != 2 || !isnormal(far - near))
+        return fail(error, STATUS_USAGE,
+                    "expected two different values as the file stores them, such as 500:8000");
+    *(DepthRange *)field = (DepthRange){near, far};
     return true;
 }
 

@@ -38,6 +38,23 @@ bool options_ask_for_clip(const Options *options)
     return options->frames ? options->frames > 1 : options->duration.num > 0;
 }
 
+static int find_named(const NamedFiles *named, const char *name)
+{
+    return names_find(name, named->names.items, named->names.count);
+}
+
+const char *option_of_texture(const char *name)
+{
+    const Option *option = option_find(name);
+    return option && option->parse == parse_own_file ? "-" : "-tex ";
+}
+
+const char *options_layer_of(const Options *options, const char *texture)
+{
+    int index = find_named(&options->layers, texture);
+    return index < 0 ? NULL : options->layers.files.items[index];
+}
+
 static bool looks_like_option(const char *argument)
 {
     return argument[0] == '-' && argument[1];
@@ -108,7 +125,7 @@ static bool store_value(Parser *parser, const Option *option, const char *text, 
                     option->name,
                     strcmp(option->name, "o") == 0 ? " (-tap writes a further output)" : "");
     *given = true;
-    Value value = {parser->arena, text, option->value, option->min, option->max};
+    Value value = {parser->arena, option->name, text, option->value, option->min, option->max};
     if (option->parse(&value, (char *)parser->options + option->offset, error))
         return true;
     error_prefix(error, "-%s %s", option->name, text);
@@ -148,7 +165,9 @@ static bool check_pairs(const Parser *parser, Error *error)
         const Option *option = &option_table[i];
         if (!parser->given[i])
             continue;
-        if (option->needs && !was_given(parser, option->needs))
+        // -tex depth=FILE does as well as -depth.
+        if (option->needs && !was_given(parser, option->needs) &&
+            find_named(&parser->options->textures, option->needs) < 0)
             return fail(error, STATUS_USAGE, "-%s needs -%s", option->name, option->needs);
         if (option->excludes && was_given(parser, option->excludes))
             return fail(error, STATUS_USAGE, "-%s and -%s do not go together; choose one",
@@ -177,6 +196,19 @@ static bool check_inputs(const Options *options, Error *error)
     int textures = count_standard_streams(&options->textures.files);
     if (count_standard_streams(&options->inputs) + textures > 1)
         return fail(error, STATUS_USAGE, "standard input can be read only once");
+    return true;
+}
+
+static bool check_layers(const Options *options, Error *error)
+{
+    for (int i = 0; i < options->layers.names.count; i++) {
+        const char *name = options->layers.names.items[i];
+        if (!names_match(name, "input") && find_named(&options->textures, name) < 0)
+            return fail(error, STATUS_USAGE,
+                        "-layer %s=%s: no texture is called '%s'; name input, or one from -tex, "
+                        "-depth or -velocity",
+                        name, options->layers.files.items[i], name);
+    }
     return true;
 }
 
@@ -218,5 +250,5 @@ bool options_parse(Arena *arena, const char *const *arguments, int count, Option
     if (options->help || options->list || options->version)
         return true;
     return check_pairs(&parser, error) && check_inputs(options, error) &&
-           check_outputs(options, error);
+           check_layers(options, error) && check_outputs(options, error);
 }

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/rational.h"
+#include "media/buffer.h"
 #include "media/writer.h"
 
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
     const char *output, *format;
     Size canvas;
     NamedFiles textures, taps;
+    NamedFiles layers; // of EXRs, in place of files
+    BufferOptions buffers;
     Dither dither;
 
     Rational start, duration, rate;
@@ -60,6 +63,11 @@ bool options_discard_result(const Options *options);
 bool options_ask_for_text(const Options *options);
 // Whether -t or -frames would repeat a still.
 bool options_ask_for_clip(const Options *options);
+
+// What goes before a texture's name to make the option that supplies it: "-tex " or "-".
+const char *option_of_texture(const char *name);
+// The layer that -layer gives a texture, or NULL.
+const char *options_layer_of(const Options *options, const char *texture);
 
 void text_list_add(Arena *arena, TextList *list, const char *text);
 // Whether a name means standard input or output. It may be NULL.

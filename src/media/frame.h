@@ -4,11 +4,22 @@
 #include "base/rational.h"
 #include "retrofx/texture.h"
 
+// What a picture is read for. Depth and velocity are data, which no colour profile applies to.
+typedef enum { PURPOSE_COLOR, PURPOSE_DEPTH, PURPOSE_VELOCITY } Purpose;
+
+// How a file held its samples, which says what they mean as data.
+typedef struct {
+    int bits;             // of a whole number; 0 for floats
+    int largest;          // the whole number that reads as 1
+    bool second_in_alpha; // an EXR's layer of two channels reads as grey and alpha
+} Storage;
+
 typedef struct {
     Texture picture;   // upright, in sRGB; `opaque` is true exactly when every pixel is
     Rational time;     // from the start of the file, whatever part is being read
     Rational duration; // how long it shows
     int64_t number;    // what a numbered output calls it: a sequence's own number, else from 1
+    Storage storage;
 } Frame;
 
 typedef enum { MEDIA_STILL, MEDIA_CLIP } MediaKind;

@@ -19,7 +19,8 @@ typedef struct {
     bool from_frame_showing;
     // Give samples deeper than 8 bits as floats from 0 to 1, instead of dithering them to RGBA8.
     bool keep_precision;
-    const char *layer; // of an EXR, or NULL
+    Purpose purpose;
+    const char *layer; // of an EXR; NULL takes the usual one for the purpose
     bool quiet;        // gives no notes: the file is being read a second time
     Compute compute;
 } ReadOptions;

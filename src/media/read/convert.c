@@ -100,7 +100,8 @@ static Format plan_colour(Converter *converter, const Picture *picture, Job *job
     if (job->recode && frame_is_hdr(picture->frame) && first_time(converter, &converter->noted_hdr))
         log_note("%s: HDR (%s) is tone-mapped to standard range", converter->name,
                  samples->encoding.transfer == TRANSFER_PQ ? "PQ" : "HLG");
-    const AVBufferRef *profile = for_display && !as_stored ? picture->profile : NULL;
+    bool managed = for_display && !as_stored && converter->purpose == PURPOSE_COLOR;
+    const AVBufferRef *profile = managed ? picture->profile : NULL;
     if (!icc_prepare(&converter->icc, profile, samples->grey, floats) &&
         first_time(converter, &converter->noted_profile))
         log_note("%s: its colour profile cannot be used, so colours may be off", converter->name);
@@ -114,6 +115,7 @@ static bool convert_colour(Converter *converter, const Picture *picture, Error *
     Job job = {.converter = converter, .to = &converter->stored};
     if (!samples_describe(&job.samples, picture, error))
         return false;
+    converter->storage = job.samples.storage;
     Size size = picture_stored_size(picture);
     if (!reshape(&converter->stored, size, plan_colour(converter, picture, &job), error))
         return false;

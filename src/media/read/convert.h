@@ -12,9 +12,11 @@ typedef struct {
     const char *name; // for notes
     Size size;        // of every result
     bool keep_precision;
+    Purpose purpose;
     Compute compute;
     bool quiet; // gives no notes
 
+    Storage storage; // of the latest picture
     Texture stored, upright, stretched;
     Texture float_rows; // one for each thread
     struct SwsContext *scaler;

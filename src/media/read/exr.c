@@ -1,17 +1,20 @@
 // What FFmpeg leaves undone for an EXR: that it is whole, and which layers it has.
+#include <libavutil/avstring.h>
 #include <libavutil/intreadwrite.h>
 #include <string.h>
 
 #include "base/names.h"
 #include "media/read/ffmpeg_log.h"
 #include "media/read/still.h"
+#include "retrofx/scalar.h"
 
 enum { FLAGS_OFFSET = 5, FLAG_TILED = 2, FLAG_MANY_PARTS = 16, SMALLEST_FILE = 64 };
 enum { FIRST_ATTRIBUTE = 8, CHANNEL_FIELDS_SIZE = 16, MAX_CHANNELS = 1024 };
 
 typedef struct {
-    const char *layer; // "" for none
-    char *name;        // in the file itself
+    const char *layer;  // "" for none
+    char *whole, *name; // in the file itself, with the layer and without
+    bool chosen;
 } Channel;
 
 typedef struct {
@@ -76,8 +79,9 @@ static Channels list_channels(Arena *arena, uint8_t *file, size_t size)
     while (skip_text(file, size, at) <= size && file[at] && channels.count < MAX_CHANNELS) {
         char *whole = (char *)file + at, *dot = strrchr(whole, '.');
         *arena_append(arena, channels.items, channels.count) =
-            dot ? (Channel){arena_format(arena, "%.*s", (int)(dot - whole), whole), dot + 1}
-                : (Channel){"", whole};
+            dot ? (Channel){arena_format(arena, "%.*s", (int)(dot - whole), whole), whole, dot + 1,
+                            false}
+                : (Channel){"", whole, whole, false};
         at = skip_text(file, size, at) + CHANNEL_FIELDS_SIZE;
     }
     return channels;
@@ -99,23 +103,81 @@ static bool fail_for_layer(Arena *arena, Channels channels, const char *layer, E
                 count ? names_advice(arena, layer, names, count) : "leave out -layer");
 }
 
-bool exr_prepare(uint8_t *file, size_t size, const char *layer, Error *error)
+// By the name of a layer, or else of one channel. Returns how many there are.
+static int choose_channels(Channels channels, const char *name)
 {
-    if (size < SMALLEST_FILE || !has_every_block(file, size))
+    int count = 0;
+    for (int i = 0; i < channels.count; i++)
+        count += channels.items[i].chosen = strcmp(channels.items[i].layer, name) == 0;
+    for (int i = 0; i < channels.count && !count; i++)
+        count += channels.items[i].chosen = strcmp(channels.items[i].whole, name) == 0;
+    return count;
+}
+
+// A renderer's file often holds these beside the colour. Gives "" if this one does not.
+static const char *usual_name(Channels channels, Purpose purpose)
+{
+    static const char *const passes[][4] = {
+        [PURPOSE_DEPTH] = {"Depth", "Z"},
+        [PURPOSE_VELOCITY] = {"Vector", "velocity", "motion", "forward"}};
+    for (int i = 0; i < COUNT_OF(*passes) && passes[purpose][i]; i++)
+        for (const Channel *c = channels.items; c < channels.items + channels.count; c++) {
+            const char *name = c->layer[0] ? c->layer : c->name, *dot = strrchr(name, '.');
+            if (names_match(dot ? dot + 1 : name, passes[purpose][i]))
+                return name;
+        }
+    return "";
+}
+
+static void rename_channels(Channels channels, const char *from, const char *to)
+{
+    for (const Channel *c = channels.items; c < channels.items + channels.count; c++) {
+        const char *letter =
+            c->chosen && strlen(c->name) == 1 ? strchr(from, av_toupper(*c->name)) : NULL;
+        if (letter)
+            *c->name = to[letter - from];
+    }
+}
+
+// FFmpeg takes the channels whose names are a prefix and one letter, and knows only colour and
+// grey (Y). This renames the chosen ones in the header to suit it, and returns the prefix.
+static const char *present_channels(Arena *arena, Channels channels, int count, Picture *picture)
+{
+    const Channel *first = channels.items;
+    while (!first->chosen)
+        first++;
+    if (count == 1 && *first->name) {
+        size_t last = strlen(first->whole) - 1;
+        for (const Channel *c = channels.items; c < channels.items + channels.count; c++)
+            if (strlen(c->whole) == last + 1 && strncmp(c->whole, first->whole, last) == 0)
+                c->whole[last] = c == first ? 'Y' : '_';
+        return arena_format(arena, "%.*s", (int)last, first->whole);
+    }
+    // Channels are listed in alphabetical order, so grey with alpha begins with A, and XYZW with W.
+    if (count == 2 && av_toupper(*first->name) != 'A') {
+        rename_channels(channels, "RGXYUV", "YAYAYA");
+        picture->second_in_alpha = true;
+    } else if (count == 4 && av_toupper(*first->name) == 'W') {
+        rename_channels(channels, "XYZW", "RGBA");
+    } else {
+        picture->premultiplied = true;
+    }
+    return first->layer;
+}
+
+bool exr_decode(AVBufferRef *file, Layer layer, Picture *picture, Error *error)
+{
+    if (file->size < SMALLEST_FILE || !has_every_block(file->data, file->size))
         return fail_as_cut_off(error);
     Arena arena = {0};
-    Channels channels = list_channels(&arena, file, size);
-    char *last_name = NULL;
-    int matches = 0;
-    for (int i = 0; i < channels.count; i++)
-        if (strcmp(channels.items[i].layer, layer ? layer : "") == 0) {
-            last_name = channels.items[i].name;
-            matches++;
-        }
-    if (matches == 1 && strlen(last_name) == 1)
-        last_name[0] = 'Y';
-    bool ok = matches > 0 || (channels.count ? fail_for_layer(&arena, channels, layer, error)
-                                             : fail_as_cut_off(error));
+    Channels channels = list_channels(&arena, file->data, file->size);
+    int count =
+        choose_channels(channels, layer.name ? layer.name : usual_name(channels, layer.purpose));
+    bool ok = count            ? still_decode_with_ffmpeg(file, AV_CODEC_ID_EXR,
+                                                          present_channels(&arena, channels, count, picture),
+                                                          picture, error)
+              : channels.count ? fail_for_layer(&arena, channels, layer.name, error)
+                               : fail_as_cut_off(error);
     arena_release(&arena);
     return ok;
 }

@@ -52,12 +52,12 @@ bool picture_copy_floats(Picture *picture, const float *pixels, int channels, Si
     frame->height = size.height;
     if (av_frame_get_buffer(frame, 0) < 0)
         return fail_for_memory(error);
-    for (int channel = 0; channel < channels; channel++) {
+    for (int channel = 0; channel < av_pix_fmt_desc_get(frame->format)->nb_components; channel++) {
         int plane = av_pix_fmt_desc_get(frame->format)->comp[channel].plane;
         for (ptrdiff_t y = 0; y < size.height; y++) {
             float *row = (float *)(frame->data[plane] + y * frame->linesize[plane]);
             for (int x = 0; x < size.width; x++)
-                row[x] = pixels[channels * (y * size.width + x) + channel];
+                row[x] = channel < channels ? pixels[channels * (y * size.width + x) + channel] : 0;
         }
     }
     return true;

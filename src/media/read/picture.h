@@ -4,6 +4,7 @@
 #include <libavutil/frame.h>
 
 #include "base/error.h"
+#include "media/frame.h"
 #include "media/read/orientation.h"
 
 typedef struct {
@@ -12,6 +13,8 @@ typedef struct {
     AVBufferRef *profile; // ICC, or NULL
     bool premultiplied;
     float peak_nits; // of PQ video, or zero if it does not say
+    int largest; // the stored value of white, where the decoder has stretched it to fill its bits
+    bool second_in_alpha; // see Storage
 } Picture;
 
 // Leaves the picture zeroed, and accepts one that is.
@@ -21,7 +24,7 @@ void picture_release(Picture *picture);
 bool picture_adopt_pixels(Picture *picture, void *pixels, enum AVPixelFormat format, Size size,
                           Error *error);
 
-// Gives it a copy of tightly packed grey or RGB floats.
+// Gives it a copy of tightly packed floats: grey, red and green, or RGB.
 bool picture_copy_floats(Picture *picture, const float *pixels, int channels, Size size,
                          Error *error);
 

@@ -104,7 +104,8 @@ static bool take_only_frame(Reader *reader, Error *error)
 static bool open_still(Reader *reader, const Content *content, bool *is_stream, Error *error)
 {
     Still still;
-    bool ok = still_decode(&reader->input, content, reader->options.layer, &still, error);
+    bool ok = still_decode(&reader->input, content,
+                           (Layer){reader->options.layer, reader->options.purpose}, &still, error);
     *is_stream = still.is_stream;
     if (ok && !still.is_stream) {
         if (still.has_more_pages && !reader->options.quiet)
@@ -232,8 +233,9 @@ Reader *reader_open(const ReadOptions *options, Error *error)
     reader->end = RATIONAL_ZERO;
     reader->converter = (Converter){.name = reader->name,
                                     .keep_precision = own->keep_precision,
-                                    .compute = own->compute,
-                                    .quiet = own->quiet};
+                                    .purpose = own->purpose,
+                                    .quiet = own->quiet,
+                                    .compute = own->compute};
     if (!open_source(reader, error)) {
         error_prefix(error, "%s", reader->name);
         reader_close(reader);
@@ -387,6 +389,7 @@ ReadResult reader_read(Reader *reader, Frame *frame, Error *error)
     reader->given++;
     reader->given_until = rational_add(next.time, next.duration);
     next.picture = reader->texture;
+    next.storage = reader->converter.storage;
     next.number = reader->clip && reader->clip->numbered ? reader->current.number : reader->given;
     *frame = next;
     return READ_FRAME;

@@ -31,6 +31,15 @@ static Encoding describe_encoding(const Picture *picture, const AVPixFmtDescript
     return encoding;
 }
 
+static Storage describe_storage(const Picture *picture, const AVPixFmtDescriptor *format)
+{
+    if (format->flags & AV_PIX_FMT_FLAG_FLOAT)
+        return (Storage){.second_in_alpha = picture->second_in_alpha};
+    int bits = av_clip(format->comp[0].depth, 8, 16);
+    return (Storage){.bits = bits,
+                     .largest = picture->largest ? picture->largest : (1 << bits) - 1};
+}
+
 static SampleLayout choose_layout(const AVFrame *frame, const AVPixFmtDescriptor *format)
 {
     if (frame->format == AV_PIX_FMT_RGBA || frame->format == AV_PIX_FMT_RGB0)
@@ -108,6 +117,7 @@ bool samples_describe(Samples *samples, const Picture *picture, Error *error)
                   .deep = layout != SAMPLES_OTHER && format->comp[0].depth > 8,
                   .grey = format->nb_components < 3 && !(format->flags & AV_PIX_FMT_FLAG_PAL),
                   .has_alpha = picture_may_have_alpha(picture),
+                  .storage = describe_storage(picture, format),
                   .encoding = describe_encoding(picture, format)};
     return layout != SAMPLES_YUV || describe_yuv(samples, format, error);
 }

@@ -18,6 +18,7 @@ typedef struct {
     const AVFrame *frame;
     SampleLayout layout;
     bool deep, grey, has_alpha;
+    Storage storage;
     Encoding encoding;
     YuvPicture yuv;
 } Samples;

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     Clip clip;
     Files files;
-    const char *layer;
+    Layer layer;
     int64_t next_index;
     Still ahead; // the first file, which had to be decoded to learn the size
 } Sequence;
@@ -121,7 +121,7 @@ static bool read_file(const Sequence *sequence, int64_t index, Content *content,
     char *name = file_name(sequence->files.pattern, sequence->files.first + index);
     Input input;
     bool ok = input_open(&input, name, error) && sniff(&input, content, error) &&
-              content_check_layer(content, sequence->layer, error);
+              content_check_layer(content, sequence->layer.name, error);
     if (ok && still) {
         bool is_still = content->kind == MEDIA_STILL && content->type != CONTENT_CONTAINER;
         ok = !is_still || still_decode(&input, content, sequence->layer, still, error);
@@ -195,7 +195,7 @@ Clip *sequence_open(const ReadOptions *options, Rational from, Rational rate, Er
 {
     Sequence *sequence = allocate(1, sizeof *sequence);
     sequence->clip = (Clip){.numbered = true, .next = next_frame, .close = close_clip};
-    sequence->layer = options->layer;
+    sequence->layer = (Layer){options->layer, options->purpose};
     if (start(sequence, options->path, from, rate, error))
         return &sequence->clip;
     close_clip(&sequence->clip);

@@ -119,6 +119,8 @@ static Content from_signature(Input *input)
         return (Content){.type = CONTENT_FFMPEG_STILL, .codec = AV_CODEC_ID_GIF};
     if (input_has(input, 0, "#?RADIANCE\n") || input_has(input, 0, "#?RGBE\n"))
         return (Content){.type = CONTENT_RADIANCE};
+    if (input_has(input, 0, "PIEH"))
+        return (Content){.type = CONTENT_FLO};
     if (is_netpbm(input))
         return netpbm_content(input->head[1]);
     if (!input_has(input, 0, "RIFF") || !input_has(input, 8, "WEBP"))

@@ -12,6 +12,7 @@ typedef enum {
     CONTENT_JPEG,
     CONTENT_WEBP,
     CONTENT_PFM,
+    CONTENT_FLO,
     CONTENT_RADIANCE,
     CONTENT_FFMPEG_STILL, // the whole file is one packet for `codec`
     CONTENT_ANIMATED_WEBP,

@@ -2,6 +2,7 @@
 
 #include <libavutil/intreadwrite.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -105,7 +106,20 @@ static bool is_cut_off(Bytes file, enum AVCodecID codec)
                                                            AV_RB32(file.data + SUN_PALETTE_SIZE);
 }
 
-static bool decode_other(AVBufferRef *file, enum AVCodecID codec, const char *layer, Still *still,
+// The third number of the header, after any comments.
+static int netpbm_largest(const char *text)
+{
+    long number = 0;
+    text += strlen("P5");
+    for (int i = 0; i < 3; i++) {
+        for (text += strspn(text, " \t\r\n"); *text == '#'; text += strspn(text, " \t\r\n"))
+            text += strcspn(text, "\r\n");
+        number = strtol(text, (char **)&text, 10);
+    }
+    return number > 0 && number <= UINT16_MAX ? (int)number : 0;
+}
+
+static bool decode_other(AVBufferRef *file, enum AVCodecID codec, Layer layer, Still *still,
                          Error *error)
 {
     Bytes bytes = {file->data, file->size};
@@ -113,16 +127,15 @@ static bool decode_other(AVBufferRef *file, enum AVCodecID codec, const char *la
         return fail_as_cut_off(error);
     if (codec == AV_CODEC_ID_TIFF && !tiff_read_tags(bytes, still, error))
         return false;
-    if (codec == AV_CODEC_ID_EXR) {
-        still->picture.premultiplied = true;
-        if (!exr_prepare(file->data, file->size, layer, error))
-            return false;
-    }
+    if (codec == AV_CODEC_ID_EXR)
+        return exr_decode(file, layer, &still->picture, error);
+    if (codec == AV_CODEC_ID_PGM || codec == AV_CODEC_ID_PPM)
+        still->picture.largest = netpbm_largest((const char *)file->data);
     still->is_stream = is_netpbm_stream(bytes, codec);
-    return still->is_stream || still_decode_with_ffmpeg(file, codec, layer, &still->picture, error);
+    return still->is_stream || still_decode_with_ffmpeg(file, codec, NULL, &still->picture, error);
 }
 
-static bool decode(AVBufferRef *file, const Content *content, const char *layer, Still *still,
+static bool decode(AVBufferRef *file, const Content *content, Layer layer, Still *still,
                    Error *error)
 {
     Bytes bytes = {file->data, file->size};
@@ -135,6 +148,8 @@ static bool decode(AVBufferRef *file, const Content *content, const char *layer,
         return webp_decode(bytes, still, error);
     case CONTENT_PFM:
         return pfm_decode(file, &still->picture, error);
+    case CONTENT_FLO:
+        return flo_decode(bytes, &still->picture, error);
     case CONTENT_RADIANCE:
         return stb_decode_radiance(bytes, &still->picture, error);
     default:
@@ -142,7 +157,7 @@ static bool decode(AVBufferRef *file, const Content *content, const char *layer,
     }
 }
 
-bool still_decode(const Input *input, const Content *content, const char *layer, Still *still,
+bool still_decode(const Input *input, const Content *content, Layer layer, Still *still,
                   Error *error)
 {
     *still = (Still){0};

@@ -19,8 +19,14 @@ typedef struct {
     bool is_stream;
 } Still;
 
-// `layer` is of an EXR, or NULL. The caller releases the picture, also after a failure.
-bool still_decode(const Input *input, const Content *content, const char *layer, Still *still,
+// Which channels of an EXR to read. Without a name, the purpose decides.
+typedef struct {
+    const char *name;
+    Purpose purpose;
+} Layer;
+
+// The caller releases the picture, also after a failure.
+bool still_decode(const Input *input, const Content *content, Layer layer, Still *still,
                   Error *error);
 
 // All but its timing and whether it has alpha.
@@ -32,6 +38,8 @@ bool png_decode(Bytes file, bool has_alpha, Still *still, Error *error);
 bool jpeg_decode(AVBufferRef *file, Still *still, Error *error);
 bool webp_decode(Bytes file, Still *still, Error *error);
 bool pfm_decode(AVBufferRef *file, Picture *picture, Error *error);
+bool flo_decode(Bytes file, Picture *picture, Error *error);
+bool exr_decode(AVBufferRef *file, Layer layer, Picture *picture, Error *error);
 bool still_decode_with_ffmpeg(AVBufferRef *file, enum AVCodecID codec, const char *layer,
                               Picture *picture, Error *error);
 
@@ -40,10 +48,6 @@ void exif_read(Bytes exif, Still *still);
 
 // Takes what FFmpeg ignores from a TIFF's tags, and refuses what it would misread.
 bool tiff_read_tags(Bytes file, Still *still, Error *error);
-
-// Checks that an EXR is whole and has the layer. One lone channel, such as a depth pass's Z, is
-// renamed in the header to Y, which FFmpeg reads as grey.
-bool exr_prepare(uint8_t *file, size_t size, const char *layer, Error *error);
 
 // From EXIF's "2024:05:17 14:03:09" and a zone such as "+02:00". Either may be empty.
 void still_set_date(Still *still, Bytes date, Bytes zone);
