@@ -39,7 +39,7 @@ typedef struct {
     Params params;
     int pairs, blur_reach;
     Vec2 directions[MAX_SAMPLES / 2];
-    float blur_weights[MAX_BLUR_REACH + 1];
+    float blur_weights[MAX_BLUR_REACH + 1]; // by distance; both sides together come to 1
     // The radius at a distance of 1: in pixels, and in units of depth.
     float radius, world_radius;
     // These stand still in time, or the shade would crawl.
@@ -110,15 +110,18 @@ INLINE vfloat smooth_along(const Pass *pass, int x, int y, int step_x, int step_
     const Ssao *s = pass->state;
     const vfloat here = load_depth(&pass->in[DEPTH], x, y);
     const float per_tolerance = 1.5f / s->world_radius;
-    vfloat sum = {0}, total = {0};
+    vfloat sum = {0}, total = {0}, plain_sum = {0};
     for (int i = -s->blur_reach; i <= s->blur_reach; i++) {
         const int from_x = x + i * step_x, from_y = y + i * step_y;
         vfloat apart = vabs(bound_depth(fetch_grey(&pass->in[DEPTH], from_x, from_y)) - here);
-        vfloat weight = vmax(1.0f - apart * per_tolerance, 0.0f) * s->blur_weights[abs(i)];
-        sum += weight * fetch_grey(&pass->in[SOURCE], from_x, from_y);
-        total += weight;
+        vfloat value = fetch_grey(&pass->in[SOURCE], from_x, from_y) * s->blur_weights[abs(i)];
+        vfloat likeness = vmax(1.0f - apart * per_tolerance, 0.0f);
+        sum += likeness * value;
+        total += likeness * s->blur_weights[abs(i)];
+        plain_sum += value;
     }
-    return sum / total;
+    // A speck with too few neighbours of its own would keep its noise, so it borrows the others'.
+    return vmix(sum / total, plain_sum, vsaturate(2.0f - 4.0f * total));
 }
 
 static void draw_across(const Pass *shared_pass, Tile tile, void *scratch)
@@ -161,7 +164,8 @@ static Ssao *plan_ssao(const FilterCall *call)
         s->directions[i] = (Vec2){exact_cos(i * golden_angle), exact_sin(i * golden_angle)};
     s->blur_reach = int_clamp((int)(s->radius / 4), 2, MAX_BLUR_REACH);
     for (int i = 0; i <= s->blur_reach; i++)
-        s->blur_weights[i] = 1 + exact_cos(PI * i / (s->blur_reach + 1));
+        s->blur_weights[i] =
+            (1 + exact_cos(PI * i / (s->blur_reach + 1))) / (2 * s->blur_reach + 2);
     return s;
 }
 
