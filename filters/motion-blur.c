@@ -29,7 +29,7 @@ static const Param params[] = {
     {PARAM(Params, scale), NULL,
      "Pixels a frame from black to white in an 8- or 16-bit buffer (64), or a factor for floats "
      "(1)",
-     RANGE(-4096, 4096)},
+     RANGE(0.001f, 4096)},
     {PARAM(Params, samples), "48",
      "The most samples along a streak; one with more pixels than this has some grain",
      RANGE(4, 2 * MAX_REACH)},

@@ -18,6 +18,7 @@ load common
     cp "$MEDIA/base.mp4" clip.mp4
     cp "$MEDIA/17_progressive.jpg" shots
     cp in.png clip.mp4 scenes
+    ln -s "$ROOT/data" data
     retrofx() { "$RETROFX" -threads 1 "$@"; }
     # The example that checks goldens comes before the one that makes them.
     retrofx scenes/ -chain crt,glow -expect golden/ -update
