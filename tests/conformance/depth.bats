@@ -21,6 +21,6 @@ specks() {
 }
 
 @test "holes leave no sharp specks in dof's blurred background" {
-    in_garage -chain dof=0.08:aperture=3,crop=300x90:anchor=top-left -o wall.png
-    near "$(specks wall.png 8)" 0 0
+    in_garage -chain dof=0.08:aperture=3 -o blurred.png
+    near "$(specks 'blurred.png[300x90+0+0]' 8)" 0 0
 }
