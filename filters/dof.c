@@ -79,6 +79,16 @@ static void find_focus(void *state, const Pass *pass)
     lens->focus = bound_depth(splat(texture_plane(&pass->in[0], 0, y)[x]))[0];
 }
 
+// An outline's pixels are partly the colour of the thing within it. If that is a blurred foreground
+// they must go with it, or they would stay behind as a sharp ghost.
+INLINE vfloat depth_with_outlines(const Texture *depth, int x, int y, float focus, float margin)
+{
+    vfloat own = load_depth(depth, x, y);
+    vfloat nearest = vmin(vmin(fetch_depth(depth, x - 1, y), fetch_depth(depth, x + 1, y)),
+                          vmin(fetch_depth(depth, x, y - 1), fetch_depth(depth, x, y + 1)));
+    return vselect(nearest < vmin(own, focus) - margin, nearest, own);
+}
+
 static void draw_layers(const Pass *pass, Tile tile, void *scratch)
 {
     (void)scratch;
@@ -86,9 +96,10 @@ static void draw_layers(const Pass *pass, Tile tile, void *scratch)
     const Texture depth = pass->in[0], out = pass->out;
     const float focus = lens->focus, steps = lens->steps, per_octave = lens->steps_per_octave;
     const float gain = lens->params.aperture / 100.0 * out.size.height / KNEE;
+    const float two_pixels = 2 / (gain * KNEE);
     for (int y = tile.top; y < tile.bottom; y++)
         for (int x = tile.left; x < tile.right; x += LANES) {
-            vfloat beyond = load_depth(&depth, x, y) - focus;
+            vfloat beyond = depth_with_outlines(&depth, x, y, focus, two_pixels) - focus;
             vfloat step = vlog2(1.0f + vabs(beyond) * gain) * per_octave;
             // A disc that fits within a pixel is no blur at all.
             step = vclamp(vmin(step, 2.0f * step - 1.0f), 0.0f, steps);

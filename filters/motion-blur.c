@@ -93,18 +93,49 @@ static void draw_paths(const Pass *pass, Tile tile, void *scratch)
         }
 }
 
+typedef struct {
+    vint path, key;
+} Motion;
+
+INLINE Motion motion_at(const Pass *pass, int x, int y)
+{
+    vuint path = fetch_texels(&pass->in[0], x, y);
+    vint reach = reach_of(unpack_path(path)), place = INT16_MAX - reach;
+    if (((const Shutter *)pass->state)->has_depth)
+        place = to_int(fetch_depth(&pass->in[1], x, y) * (float)INT16_MAX);
+    return (Motion){(vint)path, place << 16 | reach};
+}
+
+// An outline's pixels are partly the colour of the thing within it. They go with it, or they would
+// stay behind as a sharp ghost.
+INLINE void draw_foremost(const Pass *shared_pass, Tile tile, bool keys)
+{
+    static const int sides[][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
+    const Pass pass = *shared_pass;
+    for (int y = tile.top; y < tile.bottom; y++)
+        for (int x = tile.left; x < tile.right; x += LANES) {
+            Motion best = motion_at(&pass, x, y);
+#pragma GCC unroll 4
+            for (int i = 0; i < COUNT_OF(sides); i++) {
+                Motion side = motion_at(&pass, x + sides[i][0], y + sides[i][1]);
+                vint nearer = side.key >> 16 < best.key >> 16;
+                best = (Motion){select_int(nearer, side.path, best.path),
+                                select_int(nearer, side.key, best.key)};
+            }
+            store_bits(texture_row(&pass.out, y) + x, (vuint)(keys ? best.key : best.path));
+        }
+}
+
+static void draw_outlined_paths(const Pass *pass, Tile tile, void *scratch)
+{
+    (void)scratch;
+    draw_foremost(pass, tile, false);
+}
+
 static void draw_keys(const Pass *pass, Tile tile, void *scratch)
 {
     (void)scratch;
-    const Texture paths = pass->in[0], depth = pass->in[1], out = pass->out;
-    const bool has_depth = ((const Shutter *)pass->state)->has_depth;
-    for (int y = tile.top; y < tile.bottom; y++)
-        for (int x = tile.left; x < tile.right; x += LANES) {
-            vint reach = reach_of(unpack_path(load_bits(texture_row(&paths, y) + x)));
-            vint place =
-                has_depth ? to_int(load_depth(&depth, x, y) * (float)INT16_MAX) : INT16_MAX - reach;
-            store_bits(texture_row(&out, y) + x, (vuint)place << 16 | (vuint)reach);
-        }
+    draw_foremost(pass, tile, true);
 }
 
 // ---- The longest path in each cell, and then the longest that can come into it
@@ -343,6 +374,10 @@ static TextureRef plan(const FilterCall *call)
     TextureRef depth = s->has_depth ? plan_depth(call, p->depth) : paths;
     TextureRef keys = plan_words(
         call, (PassSpec){.name = "keys", .draw = draw_keys, .state = s, .inputs = {paths, depth}});
+    paths = plan_words(call, (PassSpec){.name = "outlines",
+                                        .draw = draw_outlined_paths,
+                                        .state = s,
+                                        .inputs = {paths, depth}});
     TextureRef longest = plan_words(
         call,
         (PassSpec){.name = "longest", .draw = draw_longest, .inputs = {paths}, .size = cells});

@@ -2,7 +2,6 @@
 // pair counts by how far the two fold towards the viewer. On any even slope one rises as much as
 // the other falls, so no normals are needed.
 #include <math.h>
-#include <stdlib.h>
 
 #include "retrofx/depth.h"
 
@@ -39,7 +38,7 @@ typedef struct {
     Params params;
     int pairs, blur_reach;
     Vec2 directions[MAX_SAMPLES / 2];
-    float blur_weights[MAX_BLUR_REACH + 1]; // by distance; both sides together come to 1
+    float blur_weights[2 * MAX_BLUR_REACH + 1]; // they come to 1
     // The radius at a distance of 1: in pixels, and in units of depth.
     float radius, world_radius;
     // These stand still in time, or the shade would crawl.
@@ -98,14 +97,12 @@ static void draw_occlusion(const Pass *pass, Tile tile, void *scratch)
 
 enum { PICTURE, DEPTH, SOURCE };
 
-INLINE vfloat fetch_grey(const Texture *texture, int x, int y)
+INLINE vfloat read_grey(const Texture *texture, int x, int y, bool inside)
 {
-    if (x >= 0 && x + LANES <= texture->size.width && y >= 0 && y < texture->size.height)
-        return load_floats(texture_plane(texture, 0, y) + x);
-    return gather_pixels(texture, lane_index() + x, splat_int(y)).r;
+    return inside ? load_floats(texture_plane(texture, 0, y) + x) : fetch_pixels(texture, x, y).r;
 }
 
-INLINE vfloat smooth_along(const Pass *pass, int x, int y, int step_x, int step_y)
+INLINE vfloat smooth_line(const Pass *pass, int x, int y, int step_x, int step_y, bool inside)
 {
     const Ssao *s = pass->state;
     const vfloat here = load_depth(&pass->in[DEPTH], x, y);
@@ -113,15 +110,26 @@ INLINE vfloat smooth_along(const Pass *pass, int x, int y, int step_x, int step_
     vfloat sum = {0}, total = {0}, plain_sum = {0};
     for (int i = -s->blur_reach; i <= s->blur_reach; i++) {
         const int from_x = x + i * step_x, from_y = y + i * step_y;
-        vfloat apart = vabs(bound_depth(fetch_grey(&pass->in[DEPTH], from_x, from_y)) - here);
-        vfloat value = fetch_grey(&pass->in[SOURCE], from_x, from_y) * s->blur_weights[abs(i)];
-        vfloat likeness = vmax(1.0f - apart * per_tolerance, 0.0f);
+        const float weight = s->blur_weights[MAX_BLUR_REACH + i];
+        vfloat depth = bound_depth(read_grey(&pass->in[DEPTH], from_x, from_y, inside));
+        vfloat value = read_grey(&pass->in[SOURCE], from_x, from_y, inside) * weight;
+        vfloat likeness = vmax(1.0f - vabs(depth - here) * per_tolerance, 0.0f);
         sum += likeness * value;
-        total += likeness * s->blur_weights[abs(i)];
+        total += likeness * weight;
         plain_sum += value;
     }
     // A speck with too few neighbours of its own would keep its noise, so it borrows the others'.
     return vmix(sum / total, plain_sum, vsaturate(2.0f - 4.0f * total));
+}
+
+INLINE vfloat smooth_along(const Pass *pass, int x, int y, int step_x, int step_y)
+{
+    const int reach_x = step_x * MAX_BLUR_REACH, reach_y = step_y * MAX_BLUR_REACH;
+    const Size size = pass->out.size;
+    if (x >= reach_x && x + LANES + reach_x <= size.width && y >= reach_y &&
+        y + reach_y < size.height)
+        return smooth_line(pass, x, y, step_x, step_y, true);
+    return smooth_line(pass, x, y, step_x, step_y, false);
 }
 
 static void draw_across(const Pass *shared_pass, Tile tile, void *scratch)
@@ -163,8 +171,8 @@ static Ssao *plan_ssao(const FilterCall *call)
     for (int i = 0; i < s->pairs; i++)
         s->directions[i] = (Vec2){exact_cos(i * golden_angle), exact_sin(i * golden_angle)};
     s->blur_reach = int_clamp((int)(s->radius / 4), 2, MAX_BLUR_REACH);
-    for (int i = 0; i <= s->blur_reach; i++)
-        s->blur_weights[i] =
+    for (int i = -s->blur_reach; i <= s->blur_reach; i++)
+        s->blur_weights[MAX_BLUR_REACH + i] =
             (1 + exact_cos(PI * i / (s->blur_reach + 1))) / (2 * s->blur_reach + 2);
     return s;
 }

@@ -22,3 +22,11 @@ INLINE vfloat load_depth(const Texture *depth, int x, int y)
 {
     return bound_depth(load_floats(texture_plane(depth, 0, y) + x));
 }
+
+// The same anywhere, following `wrap`.
+INLINE vfloat fetch_depth(const Texture *depth, int x, int y)
+{
+    if (x >= 0 && x + LANES <= depth->size.width && y >= 0 && y < depth->size.height)
+        return load_depth(depth, x, y);
+    return bound_depth(gather_pixels(depth, lane_index() + x, splat_int(y)).r);
+}
