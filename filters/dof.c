@@ -1,20 +1,8 @@
-// Depth of field. The scene is cut into layers, each with a disc of its own size, and a pixel is
-// shared between the two that are nearest its blur. A disc is summed whole, a column at a time,
-// from running sums, so there is no sampling noise and the cost follows its radius, not its area.
-//
-// A pixel's own disc takes in what is level with it or behind it, and nothing nearer. Nearer layers
-// then spread over that, each by its own disc, in proportion to how much of it they fill.
+// Depth of field. The scene is cut into layers by how blurred it is, on either side of the focus.
 #include <math.h>
-#include <stdlib.h>
 
 #include "retrofx/depth.h"
-
-enum {
-    MAX_RADIUS = 128,
-    MAX_STEPS = 25, // from the focal plane to MAX_RADIUS
-    TILE = 64,
-    CELL = 16, // the side of a square whose layers are noted, so that the others can be skipped
-};
+#include "retrofx/disc_layers.h"
 
 typedef struct {
     float focus, aperture;
@@ -32,39 +20,19 @@ static const Param params[] = {
      "Focus on whatever is at this place, in widths and heights from the top left; negative "
      "leaves it to focus",
      RANGE(-1, 1)},
-    {PARAM(Params, max_radius), "64", "The largest blur, in pixels", RANGE(0, MAX_RADIUS)},
+    {PARAM(Params, max_radius), "64", "The largest blur, in pixels", RANGE(0, MAX_DISC_RADIUS)},
     {PARAM(Params, depth), "depth", "The depth map"},
 };
-
-enum { PICTURE, LAYERS, SURVEY };
-enum { RED, GREEN, BLUE, WEIGHT, ALPHA, CHANNELS };
 
 // Radius plus this grows by the same factor with each step: a pixel a step at first, then more.
 #define KNEE 8.0
 
-// Where a column of a disc begins and ends in the table of sums, from the disc's top left corner.
-typedef struct {
-    int above, last;
-} Column;
-
-typedef struct {
-    int reach, area;
-    int stride; // from one channel to the next in a row of the table
-    float unit; // stands for 1 in the table
-    Column *columns;
-} Disc;
-
 typedef struct {
     Params params;
     float focus; // in this frame
-    // Layers are numbered from the nearest, and this one is in focus.
-    int steps;
+    int steps;   // from the focal plane to the largest blur
     float steps_per_octave;
-    float peak; // the brightest value that the sums have room for
-    Disc discs[MAX_STEPS + 1];
 } Lens;
-
-// ---- Each pixel's layer, with a fraction
 
 static void find_focus(void *state, const Pass *pass)
 {
@@ -107,296 +75,25 @@ static void draw_layers(const Pass *pass, Tile tile, void *scratch)
         }
 }
 
-// ---- The layers in each cell, a bit for each, in two texels
-
-typedef uint64_t LayerSet;
-
-static void draw_survey(const Pass *pass, Tile tile, void *scratch)
-{
-    (void)scratch;
-    const Texture layers = pass->in[0];
-    for (int row = tile.top; row < tile.bottom; row++)
-        for (int column = 0; column < pass->out.size.width / 2; column++) {
-            const int right = int_min((column + 1) * CELL, layers.size.width);
-            LayerSet set = 0;
-            for (int y = row * CELL; y < int_min((row + 1) * CELL, layers.size.height); y++)
-                for (int x = column * CELL; x < right; x++) {
-                    float layer = texture_plane(&layers, 0, y)[x];
-                    set |= (LayerSet)(1 + 2 * (layer > (int)layer)) << (int)layer;
-                }
-            memcpy(texture_row(&pass->out, row) + 2 * column, &set, sizeof set);
-        }
-}
-
-static LayerSet layers_within(const Pass *pass, Tile area, int margin)
-{
-    const Size size = pass->out.size;
-    const int right = int_min(area.right + margin, size.width);
-    const int bottom = int_min(area.bottom + margin, size.height);
-    const bool leaves = area.left < margin || area.top < margin || right < area.right + margin ||
-                        bottom < area.bottom + margin;
-    if (leaves && pass->in[LAYERS].wrap == WRAP_REPEAT)
-        return ~(LayerSet)0;
-    LayerSet all = 0, set;
-    for (int row = int_max(area.top - margin, 0) / CELL; row * CELL < bottom; row++)
-        for (int column = int_max(area.left - margin, 0) / CELL; column * CELL < right; column++) {
-            memcpy(&set, texture_row(&pass->in[SURVEY], row) + 2 * column, sizeof set);
-            all |= set;
-        }
-    return all;
-}
-
-// ---- The blur
-
-typedef enum {
-    SWEEP_OWN,   // for a layer's own pixels, over it and all that is behind it
-    SWEEP_FRONT, // for the pixels behind a layer, over it alone
-} SweepKind;
-
-typedef struct {
-    Rgba own, front; // premultiplied
-    vfloat covered;  // by `front`
-} Mix;
-
-typedef struct {
-    Mix mixes[TILE / LANES][TILE];
-    // Running sums down each column. They are integers, and may wrap, so a difference between two
-    // does not depend on where the table began.
-    uint32_t table[];
-} Workspace;
-
-typedef struct {
-    const Pass *pass;
-    const Lens *lens;
-    Workspace *work;
-    Tile tile;
-    int layer;
-    const Disc *disc;
-    Tile area; // the part of the tile that needs this sweep
-} Sweep;
-
-INLINE vfloat share_of(int layer, vfloat layers)
-{
-    return vmax(1.0f - vabs(layers - (float)layer), 0.0f);
-}
-
-INLINE vfloat share_from(int layer, vfloat layers)
-{
-    return vsaturate(layers - (layer - 1.0f));
-}
-
-// A layer's own disc takes in the one before it too, or a slope would be a flight of steps, so a
-// layer spreads only over those beyond the next. But the layer in focus has no disc.
-static int first_covered(const Sweep *s)
-{
-    return s->layer + (s->layer + 1 == s->lens->steps ? 1 : 2);
-}
-
-static Tile area_to_sweep(const Sweep *s, SweepKind kind)
-{
-    const Tile tile = s->tile;
-    Tile area = {tile.right, tile.bottom, tile.left, tile.top};
-    for (int y = tile.top; y < tile.bottom; y += CELL)
-        for (int x = tile.left; x < tile.right; x += CELL) {
-            Tile cell = {x, y, int_min(x + CELL, tile.right), int_min(y + CELL, tile.bottom)};
-            LayerSet here = layers_within(s->pass, cell, 0);
-            if (kind == SWEEP_OWN
-                    ? here >> s->layer & 1
-                    : here >> first_covered(s) &&
-                          layers_within(s->pass, cell, s->disc->reach) >> s->layer & 1)
-                area = (Tile){int_min(area.left, x), int_min(area.top, y),
-                              int_max(area.right, cell.right), cell.bottom};
-        }
-    return area;
-}
-
-INLINE void fill_table(const Sweep *s, SweepKind kind, bool opaque)
-{
-    const Texture picture = s->pass->in[PICTURE], layers = s->pass->in[LAYERS];
-    const Disc disc = *s->disc;
-    const Tile area = s->area;
-    const int layer = s->layer, row_size = CHANNELS * disc.stride;
-    const int width = round_up(area.right - area.left, LANES) + 2 * disc.reach;
-    const float peak = s->lens->peak;
-    const int channels = opaque ? ALPHA : CHANNELS;
-    uint32_t *row = memset(s->work->table, 0, row_size * sizeof *row);
-    for (int y = area.top - disc.reach; y < area.bottom + disc.reach; y++, row += row_size)
-        for (int i = 0; i < width; i += LANES) {
-            const int x = area.left - disc.reach + i;
-            vfloat at = fetch_pixels(&layers, x, y).r;
-            vfloat weight =
-                disc.unit * (kind == SWEEP_OWN ? share_from(layer - 1, at) : share_of(layer, at));
-            Rgba c = fetch_premultiplied(&picture, x, y);
-            const vfloat values[] = {c.r, c.g, c.b, splat(1.0f), c.a};
-#pragma GCC unroll 5
-            for (int k = 0; k < channels; k++) {
-                uint32_t *above = row + k * disc.stride + i;
-                vint value = to_int(vclamp(values[k], 0.0f, peak) * weight + 0.5f);
-                store_bits(above + row_size, load_bits(above) + (vuint)value);
-            }
-        }
-}
-
-typedef struct {
-    Rgba color;
-    vfloat weight;
-} Total;
-
-INLINE Total sum_disc(const Disc *disc, const uint32_t *corner, bool opaque)
-{
-    const int channels = opaque ? ALPHA : CHANNELS;
-    vuint sums[CHANNELS] = {{0}};
-    for (int i = 0; i <= 2 * disc->reach; i++) {
-        const uint32_t *above = corner + disc->columns[i].above;
-        const uint32_t *last = corner + disc->columns[i].last;
-#pragma GCC unroll 5
-        for (ptrdiff_t k = 0; k < channels; k++)
-            sums[k] += load_bits(last + k * disc->stride) - load_bits(above + k * disc->stride);
-    }
-    return (Total){{to_float((vint)sums[RED]), to_float((vint)sums[GREEN]),
-                    to_float((vint)sums[BLUE]), to_float((vint)sums[ALPHA])},
-                   to_float((vint)sums[WEIGHT])};
-}
-
-// Down the columns, where one disc shares most of its memory with the next.
-INLINE void apply_discs(const Sweep *s, SweepKind kind, bool opaque)
-{
-    const Texture layers = s->pass->in[LAYERS];
-    const Disc disc = *s->disc;
-    const Tile area = s->area;
-    const float per_full_disc = 1 / (disc.unit * disc.area);
-    for (int x = area.left; x < area.right; x += LANES) {
-        const uint32_t *corner = s->work->table + (x - area.left);
-        Mix *mix = &s->work->mixes[(x - s->tile.left) / LANES][area.top - s->tile.top];
-        for (int y = area.top; y < area.bottom; y++, mix++, corner += CHANNELS * disc.stride) {
-            vfloat at = load_floats(texture_plane(&layers, 0, y) + x);
-            vfloat share =
-                kind == SWEEP_OWN ? share_of(s->layer, at) : share_from(first_covered(s), at);
-            if (!any_lane(share > 0))
-                continue;
-            Total total = sum_disc(&disc, corner, opaque);
-            if (kind == SWEEP_OWN) {
-                share /= vmax(total.weight, 1.0f);
-                mix->own = rgba_add(mix->own, rgba_scale(total.color, share));
-            } else {
-                share *= per_full_disc;
-                mix->front = rgba_add(mix->front, rgba_scale(total.color, share));
-                mix->covered += total.weight * share;
-            }
-        }
-    }
-}
-
-INLINE void sweep(Sweep *s, SweepKind kind, bool opaque)
-{
-    s->area = area_to_sweep(s, kind);
-    if (s->area.left >= s->area.right)
-        return;
-    fill_table(s, kind, opaque);
-    apply_discs(s, kind, opaque);
-}
-
-// Adds the layer in focus, which needs no sums, and lays what is in front over the rest.
-static void store_tile(const Pass *shared_pass, Tile tile, const Workspace *work)
-{
-    const Pass pass = *shared_pass;
-    const int in_focus = ((const Lens *)pass.state)->steps;
-    for (int y = tile.top; y < tile.bottom; y++)
-        for (int x = tile.left; x < tile.right; x += LANES) {
-            const Mix *mix = &work->mixes[(x - tile.left) / LANES][y - tile.top];
-            vfloat sharp =
-                share_of(in_focus, load_floats(texture_plane(&pass.in[LAYERS], 0, y) + x));
-            Rgba c = load_pixels(&pass.in[PICTURE], x, y);
-            c = rgba_add(mix->own, rgba_scale(pass.out.opaque ? c : premultiply(c), sharp));
-            c = rgba_add(
-                rgba_scale(rgba_select(sharp > 0, c, mix->own), vmax(1.0f - mix->covered, 0.0f)),
-                rgba_scale(mix->front, 1.0f / vmax(mix->covered, 1.0f)));
-            store_premultiplied(&pass, x, y, c);
-        }
-}
-
-INLINE void blur_tile(const Pass *pass, Tile tile, Workspace *work, bool opaque)
-{
-    const Lens *lens = pass->state;
-    const LayerSet nearby = layers_within(pass, tile, lens->discs[lens->steps].reach);
-    memset(work->mixes, 0, sizeof work->mixes);
-    for (int layer = 0; layer <= 2 * lens->steps; layer++) {
-        if (layer == lens->steps || !(nearby >> layer & 1))
-            continue;
-        Sweep s = {pass, lens, work, tile, layer, &lens->discs[abs(layer - lens->steps)], tile};
-        sweep(&s, SWEEP_OWN, opaque);
-        sweep(&s, SWEEP_FRONT, opaque);
-    }
-    store_tile(pass, tile, work);
-}
-
-static void draw_blur(const Pass *pass, Tile tile, void *scratch)
-{
-    if (pass->out.opaque)
-        blur_tile(pass, tile, scratch, true);
-    else
-        blur_tile(pass, tile, scratch, false);
-}
-
-// ---- Planning
-
-static Disc plan_disc(const FilterCall *call, double radius, float peak)
-{
-    const double squared = radius * radius + 0.25; // so that small discs have about the right area
-    Disc disc = {.reach = (int)sqrt(squared)};
-    disc.stride = MAX_LANES * (divide_up(TILE + 2 * disc.reach, MAX_LANES) | 1);
-    disc.columns = plan_state(call, 2 * disc.reach + 1, sizeof(Column));
-    for (int i = 0; i <= 2 * disc.reach; i++) {
-        int half = (int)sqrt(squared - (i - disc.reach) * (i - disc.reach));
-        disc.columns[i] = (Column){(disc.reach - half) * CHANNELS * disc.stride + i,
-                                   (disc.reach + half + 1) * CHANNELS * disc.stride + i};
-        disc.area += 2 * half + 1;
-    }
-    // A multiple of 255, so that 8-bit levels are summed exactly.
-    disc.unit = 255 * int_min(INT32_MAX / 256 / (int)peak / disc.area, 1024);
-    return disc;
-}
-
-static Lens *plan_lens(const FilterCall *call)
-{
-    const Params *p = call->params;
-    const double growth = exact_log(1 + p->max_radius / KNEE);
-    Lens *lens = plan_state(call, 1, sizeof *lens);
-    lens->params = *p;
-    lens->steps = int_clamp((int)ceil(growth / exact_log(1 + 1 / KNEE)), 1, MAX_STEPS);
-    lens->steps_per_octave = lens->steps * exact_log(2) / growth;
-    lens->peak = plan_texture(call, call->input).format == FORMAT_RGBA8 ? 1 : 16;
-    for (int i = 1; i <= lens->steps; i++)
-        lens->discs[i] =
-            plan_disc(call, KNEE * (exact_exp(growth * i / lens->steps) - 1), lens->peak);
-    return lens;
-}
-
 static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
     if (p->aperture == 0 || p->max_radius <= 0.5f)
         return call->input;
-    Lens *lens = plan_lens(call);
+    const double growth = exact_log(1 + p->max_radius / KNEE);
+    const int steps = int_clamp((int)ceil(growth / exact_log(1 + 1 / KNEE)), 1, MAX_DISC_STEPS);
+    double radii[MAX_DISC_STEPS + 1];
+    for (int i = 0; i <= steps; i++)
+        radii[i] = KNEE * (exact_exp(growth * i / steps) - 1);
+    Lens *lens = plan_state(call, 1, sizeof *lens);
+    *lens = (Lens){.params = *p, .steps = steps, .steps_per_octave = steps * exact_log(2) / growth};
     TextureRef layers = plan_pass(call, (PassSpec){.name = "layers",
                                                    .draw = draw_layers,
                                                    .begin_frame = find_focus,
                                                    .state = lens,
                                                    .inputs = {plan_depth(call, p->depth)},
                                                    .format = FORMAT_GREY_FLOAT});
-    Size cells = {2 * divide_up(call->size.width, CELL), divide_up(call->size.height, CELL)};
-    TextureRef survey = plan_pass(
-        call, (PassSpec){.name = "survey", .draw = draw_survey, .inputs = {layers}, .size = cells});
-    const Disc *widest = &lens->discs[lens->steps];
-    size_t sums = (size_t)(TILE + 2 * widest->reach + 1) * CHANNELS * widest->stride;
-    return plan_pass(call,
-                     (PassSpec){.name = "blur",
-                                .draw = draw_blur,
-                                .state = lens,
-                                .inputs = {call->input, layers, survey},
-                                .format = call->format,
-                                .tile = {TILE, TILE},
-                                .scratch_bytes = sizeof(Workspace) + sums * sizeof(uint32_t)});
+    return plan_disc_layers(call, layers, radii, steps);
 }
 
 FILTER(dof) = {

@@ -1,22 +1,10 @@
-// Blur along a velocity buffer. A pixel averages what lies along its own path, leaving out things
-// that pass in front of it; the nearest of those is then laid over it, for the part of the exposure
-// in which it covers the pixel. That is what gives a moving thing a soft outline on a still
-// background.
-#include <math.h>
-#include <stdlib.h>
-
+// Blur along a velocity buffer. This turns the buffer into each pixel's path and place.
 #include "retrofx/depth.h"
 #include "retrofx/resample.h"
+#include "retrofx/streaks.h"
 #include "retrofx/velocity.h"
 
-enum {
-    MAX_REACH = 256, // half the longest streak, in pixels
-    SUBPIXEL = 64,   // paths are stored in these parts of a pixel
-    CELL = 16,
-    DEFAULT_SCALE = 64,
-    TILE_WIDTH = 128,
-    TILE_HEIGHT = 32,
-};
+enum { DEFAULT_SCALE = 64 };
 
 typedef struct {
     float shutter, scale;
@@ -40,31 +28,11 @@ static const Param params[] = {
 };
 
 typedef struct {
-    Params params;
     // From stored velocity to half a streak, in pixels of the picture.
     Vec2 float_gain;
     float fraction_gain;
     bool has_levels, has_depth;
-    Noise jitter; // stands still in time
 } Shutter;
-
-// Half a streak, in subpixels: x in the low half of a word, and y in the high.
-typedef struct {
-    vint x, y;
-} Path;
-
-INLINE Path unpack_path(vuint word)
-{
-    return (Path){(vint)(word << 16) >> 16, (vint)word >> 16};
-}
-
-// Paths are walked a pixel at a time along their longer axis, so that is how they are measured.
-INLINE vint reach_of(Path path)
-{
-    return vmax_int(vmax_int(path.x, -path.x), vmax_int(path.y, -path.y));
-}
-
-// ---- Paths, and keys: a pixel's place from front to back above its reach
 
 INLINE vfloat finite_or_zero(vfloat v)
 {
@@ -138,257 +106,36 @@ static void draw_keys(const Pass *pass, Tile tile, void *scratch)
     draw_foremost(pass, tile, true);
 }
 
-// ---- The longest path in each cell, and then the longest that can come into it
-
-static int reach_of_word(uint32_t word)
-{
-    return int_max(abs((int16_t)word), abs((int16_t)(word >> 16)));
-}
-
-static void draw_longest(const Pass *pass, Tile tile, void *scratch)
-{
-    (void)scratch;
-    const Texture paths = pass->in[0];
-    for (int row = tile.top; row < tile.bottom; row++)
-        for (int column = tile.left; column < tile.right; column++) {
-            // By the columns of the cell, and then across them, whatever the width of a vector.
-            uint32_t words[CELL];
-            for (int i = 0; i < CELL; i += LANES) {
-                vint best = {0}, longest = {0};
-                for (int y = row * CELL; y < int_min((row + 1) * CELL, paths.size.height); y++) {
-                    vuint word = load_bits(texture_row(&paths, y) + column * CELL + i);
-                    vint reach = reach_of(unpack_path(word));
-                    best = select_int(reach > longest, (vint)word, best);
-                    longest = vmax_int(reach, longest);
-                }
-                store_bits(words + i, (vuint)best);
-            }
-            uint32_t best = 0;
-            for (int i = 0; i < int_min(CELL, paths.size.width - column * CELL); i++)
-                best = reach_of_word(words[i]) > reach_of_word(best) ? words[i] : best;
-            texture_row(&pass->out, row)[column] = best;
-        }
-}
-
-// Whether a streak from one cell can touch another that is (dx, dy) cells away.
-static bool crosses(uint32_t word, int dx, int dy)
-{
-    const int x = (int16_t)word, y = (int16_t)(word >> 16);
-    return (abs(dx) - 1) * CELL * SUBPIXEL < abs(x) && (abs(dy) - 1) * CELL * SUBPIXEL < abs(y) &&
-           abs(dx * y - dy * x) < abs(x) + abs(y);
-}
-
-static void draw_arrivals(const Pass *pass, Tile tile, void *scratch)
-{
-    (void)scratch;
-    enum { RANGE = MAX_REACH / CELL };
-    const Texture cells = pass->in[0];
-    const int width = cells.size.width, height = cells.size.height;
-    for (int row = tile.top; row < tile.bottom; row++)
-        memset(texture_row(&pass->out, row), 0, width * sizeof(uint32_t));
-    for (int y = int_max(tile.top - RANGE, 0); y < int_min(tile.bottom + RANGE, height); y++)
-        for (int x = 0; x < width; x++) {
-            const uint32_t word = texture_row(&cells, y)[x];
-            const int reach = reach_of_word(word), span = divide_up(reach, CELL * SUBPIXEL);
-            for (int row = int_max(y - span, tile.top); row < int_min(y + span + 1, tile.bottom);
-                 row++)
-                for (int column = int_max(x - span, 0); column < int_min(x + span + 1, width);
-                     column++) {
-                    uint32_t *best = texture_row(&pass->out, row) + column;
-                    if (reach > reach_of_word(*best) && crosses(word, column - x, row - y))
-                        *best = word;
-                }
-        }
-}
-
-// ---- The blur
-
-enum { PICTURE, PATHS, KEYS, ARRIVALS };
-
-typedef struct {
-    const Pass *pass;
-    int x, y;
-    // Another pixel passes in front of these if it is nearer and moves at another speed.
-    vint place, slower, faster;
-} Pixels;
-
-INLINE vint passes_in_front(const Pixels *p, vint key)
-{
-    vint reach = key & 0xffff;
-    return (key < p->place) & ((reach < p->slower) | (reach > p->faster));
-}
-
-// In pixels, with one that stands still as half a pixel, as it is half as wide as that.
-INLINE vfloat extent_of(vint reach)
-{
-    return vmax(to_float(reach) * (1.0f / SUBPIXEL), 0.5f);
-}
-
-// The path of the nearest thing that comes over each pixel, sought along the cell's longest path.
-INLINE Path find_passer(const Pixels *p, uint32_t longest, int samples)
-{
-    const Texture *keys = &p->pass->in[KEYS], *paths = &p->pass->in[PATHS];
-    const int reach = reach_of_word(longest), steps = (reach + SUBPIXEL / 2) / SUBPIXEL;
-    const float per_step_x = (float)(int16_t)longest / reach;
-    const float per_step_y = (float)(int16_t)(longest >> 16) / reach;
-    vint found = {0};
-    for (int i = 1; i <= steps; i += divide_up(steps, samples)) {
-        const int dx = (int)(i * per_step_x + copysignf(0.5f, per_step_x));
-        const int dy = (int)(i * per_step_y + copysignf(0.5f, per_step_y));
-        for (int side = -1; side <= 1; side += 2) {
-            const int x = p->x + side * dx, y = p->y + side * dy;
-            vint key = (vint)fetch_texels(keys, x, y);
-            vint passes = passes_in_front(p, key) & ((key & 0xffff) > i * SUBPIXEL - SUBPIXEL / 2) &
-                          (found == 0);
-            if (any_lane(passes))
-                found |= (vint)fetch_texels(paths, x, y) & passes;
-        }
-    }
-    return unpack_path((vuint)found);
-}
-
-typedef struct {
-    Rgba color; // premultiplied
-    vfloat weight;
-} Total;
-
-typedef enum { WALK_OWN, WALK_PASSER } WalkKind;
-
-INLINE Rgba gather_premultiplied(const Texture *picture, vint x, vint y)
-{
-    Rgba c = gather_pixels(picture, x, y);
-    return picture->opaque ? c : premultiply(c);
-}
-
-// Sums along a path, both ways. Each sample stands for a stretch of it, one pixel long unless that
-// would take too many, and counts by how much of that stretch lies within the streak.
-INLINE Total walk(const Pixels *p, Path path, WalkKind kind, bool plain)
-{
-    const Shutter *s = p->pass->state;
-    const Texture *picture = &p->pass->in[PICTURE], *keys = &p->pass->in[KEYS];
-    const vfloat extent = extent_of(reach_of(path));
-    const vfloat stride = vmax((extent - 0.5f) * (1.0f / (s->params.samples / 2)), 1.0f);
-    const vfloat jitter = 0.5f + (stride - 1.0f) * load_noise(s->jitter, p->x, p->y);
-    const vfloat per_step = (1.0f / SUBPIXEL) / extent;
-    const vfloat step_x = to_float(path.x) * per_step, step_y = to_float(path.y) * per_step;
-    const vint columns = lane_index() + p->x;
-    Total total = {0};
-    for (vfloat start = splat(0.5f); any_lane(start < extent); start += stride) {
-        vfloat distance = vmin(start + jitter, extent + 0.5f);
-        vint dx = to_int(vfloor(step_x * distance + 0.5f)),
-             dy = to_int(vfloor(step_y * distance + 0.5f));
-        vfloat length = vclamp(extent - start, 0.0f, stride);
-#pragma GCC unroll 2
-        for (int side = 0; side < 2; side++) {
-            vint x = side ? columns + dx : columns - dx, y = side ? p->y + dy : p->y - dy;
-            vint offset = plain ? vclamp_int(y, 0, keys->size.height - 1) * keys->pitch +
-                                      vclamp_int(x, 0, keys->size.width - 1)
-                                : pixel_offsets(keys, x, y);
-            vint key = (vint)gather(keys->pixels, offset), in_front = passes_in_front(p, key);
-            vfloat weight = vselect(in_front, 0.0f, length);
-            if (kind == WALK_PASSER) {
-                vfloat its_extent = extent_of(key & 0xffff);
-                weight = vselect(
-                    in_front, vclamp(its_extent - start, 0.0f, length) * 0.5f / its_extent, 0.0f);
-            }
-            Rgba c = plain
-                         ? unpack_texels((vuint)gather(picture->pixels, offset))
-                         : rgba_select(weight > 0, gather_premultiplied(picture, x, y), (Rgba){0});
-            c.a = plain ? splat(0.0f) : c.a;
-            total = (Total){rgba_add(total.color, rgba_scale(c, weight)), total.weight + weight};
-        }
-    }
-    return total;
-}
-
-INLINE Rgba blur_pixels(const Pass *pass, int x, int y, bool plain)
-{
-    const Shutter *s = pass->state;
-    const uint32_t longest = texture_row(&pass->in[ARRIVALS], y / CELL)[x / CELL];
-    Rgba c = load_pixels(&pass->in[PICTURE], x, y);
-    c = pass->out.opaque ? c : premultiply(c);
-    if (reach_of_word(longest) <= SUBPIXEL / 2)
-        return c;
-    const vint inside = lane_index() + x < pass->out.size.width;
-    const vint key = (vint)load_bits(texture_row(&pass->in[KEYS], y) + x) & inside;
-    const vint reach = key & 0xffff, leeway = (reach >> 2) + SUBPIXEL / 2;
-    const Pixels p = {pass, x, y, key - reach, reach - leeway, reach + leeway};
-
-    Path path = unpack_path(load_bits(texture_row(&pass->in[PATHS], y) + x) & (vuint)inside);
-    Total own = walk(&p, path, WALK_OWN, plain);
-    c = rgba_scale(rgba_add(c, own.color), 1.0f / (own.weight + 1.0f));
-    Total over = walk(&p, find_passer(&p, longest, s->params.samples), WALK_PASSER, plain);
-    return rgba_add(rgba_scale(c, vmax(1.0f - over.weight, 0.0f)),
-                    rgba_scale(over.color, 1.0f / vmax(over.weight, 1.0f)));
-}
-
-static void draw_blur(const Pass *shared_pass, Tile tile, void *scratch)
-{
-    (void)scratch;
-    const Pass pass = *shared_pass;
-    const Texture *picture = &pass.in[PICTURE];
-    const bool plain = picture->format == FORMAT_RGBA8 && picture->opaque &&
-                       picture->wrap == WRAP_CLAMP && picture->pitch == pass.in[KEYS].pitch;
-    for (int y = tile.top; y < tile.bottom; y++)
-        for (int x = tile.left; x < tile.right; x += LANES)
-            store_premultiplied(&pass, x, y,
-                                plain ? blur_pixels(&pass, x, y, true)
-                                      : blur_pixels(&pass, x, y, false));
-}
-
-// ---- Planning
-
 static const Shutter *plan_shutter(const FilterCall *call)
 {
     const Params *p = call->params;
     const Texture velocity = plan_texture(call, p->velocity);
     const float half = p->shutter / 2, factor = half * (p->scale ? p->scale : 1);
     Shutter *s = plan_state(call, 1, sizeof *s);
-    *s = (Shutter){.params = *p,
-                   .float_gain = {factor * call->size.width / velocity.size.width,
+    *s = (Shutter){.float_gain = {factor * call->size.width / velocity.size.width,
                                   factor * call->size.height / velocity.size.height},
                    .fraction_gain = half * (p->scale ? p->scale : DEFAULT_SCALE),
                    .has_levels = velocity.format == FORMAT_RGBA8,
-                   .has_depth = p->depth.id,
-                   .jitter = noise_at_time(0)};
+                   .has_depth = p->depth.id};
     return s;
-}
-
-// These passes keep words of their own in RGBA8 textures.
-static TextureRef plan_words(const FilterCall *call, PassSpec spec)
-{
-    spec.format = FORMAT_RGBA8;
-    spec.alpha = ALPHA_VARIES;
-    return plan_pass(call, spec);
 }
 
 static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
     const Shutter *s = plan_shutter(call);
-    const Size cells = {divide_up(call->size.width, CELL), divide_up(call->size.height, CELL)};
-    TextureRef paths = plan_words(
+    TextureRef paths = plan_pass(
         call, (PassSpec){.name = "paths", .draw = draw_paths, .state = s, .inputs = {p->velocity}});
     // Between a moving thing and its background there is no middle speed.
     paths = plan_resample(call, paths, call->size, RESAMPLE_NEAREST, FORMAT_RGBA8);
     TextureRef depth = s->has_depth ? plan_depth(call, p->depth) : paths;
-    TextureRef keys = plan_words(
+    TextureRef keys = plan_pass(
         call, (PassSpec){.name = "keys", .draw = draw_keys, .state = s, .inputs = {paths, depth}});
-    paths = plan_words(call, (PassSpec){.name = "outlines",
-                                        .draw = draw_outlined_paths,
-                                        .state = s,
-                                        .inputs = {paths, depth}});
-    TextureRef longest = plan_words(
-        call,
-        (PassSpec){.name = "longest", .draw = draw_longest, .inputs = {paths}, .size = cells});
-    TextureRef arrivals = plan_words(
-        call, (PassSpec){.name = "arrivals", .draw = draw_arrivals, .inputs = {longest}});
-    return plan_pass(call, (PassSpec){.name = "blur",
-                                      .draw = draw_blur,
-                                      .state = s,
-                                      .inputs = {call->input, paths, keys, arrivals},
-                                      .format = call->format,
-                                      .tile = {TILE_WIDTH, TILE_HEIGHT}});
+    paths = plan_pass(call, (PassSpec){.name = "outlines",
+                                       .draw = draw_outlined_paths,
+                                       .state = s,
+                                       .inputs = {paths, depth}});
+    return plan_streaks(call, paths, keys, p->samples);
 }
 
 FILTER(motion_blur) = {

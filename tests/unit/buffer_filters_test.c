@@ -134,6 +134,18 @@ TEST(depth_says_whether_a_mover_passes_in_front_or_behind)
     assert_true(pictures_identical(&behind, &input));
 }
 
+TEST(a_mover_leaves_no_trace_of_its_outline)
+{
+    Texture input = flat_picture(stage, black), flow = uniform_flow(stage, 0, 0);
+    paint(&flow, 0, 0, (Size){100, stage.height}, (Pixel){60, 0, 0, 1});
+    // An antialiased outline that the buffer counts as background, and then stripes.
+    for (int x = 100; x < stage.width; x += 2)
+        paint(&input, x, 0, (Size){1, stage.height}, white);
+    Texture result = render((Render){"motion-blur", &input, .textures = {{"velocity", &flow}}});
+    for (int x = 95; x < 102; x++)
+        assert_near(pixel_at(&result, x + 1, 70).r, pixel_at(&result, x, 70).r, 0.08);
+}
+
 // ---- glow-buffer
 
 static Pixel naive_glow(const Texture *input, int x, int y, const void *context)
@@ -168,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_pan_is_a_box_blur_that_weighs_by_alpha),
         cmocka_unit_test(a_streak_with_more_pixels_than_samples_is_close_to_the_exact_one),
         cmocka_unit_test(depth_says_whether_a_mover_passes_in_front_or_behind),
+        cmocka_unit_test(a_mover_leaves_no_trace_of_its_outline),
         cmocka_unit_test(glow_buffer_adds_its_source_blurred),
     };
     return cmocka_run_group_tests(tests, NULL, release_pictures);

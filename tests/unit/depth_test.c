@@ -202,6 +202,19 @@ TEST(dof_spreads_a_blurred_foreground_over_what_is_sharp)
     }
 }
 
+TEST(dof_leaves_no_trace_of_a_blurred_foregrounds_outline)
+{
+    Texture input = flat_picture(stage, black), depth = depth_map(stage, cliff);
+    // An antialiased outline that the map counts as background, and then stripes.
+    for (int y = 0; y < stage.height; y++)
+        for (int x = 75; x < stage.width; x++)
+            set_pixel(&input, x, y, x == 75 || y / 2 % 2 ? white : black);
+    Texture result = with_depth("dof=1:aperture=12", &input, &depth);
+    for (int y = 40; y < 44; y++)
+        for (int x = 70; x < 77; x++)
+            assert_near(pixel_at(&result, x + 1, y).r, pixel_at(&result, x, y).r, 0.08);
+}
+
 TEST(dof_focuses_on_a_place)
 {
     Texture input = random_picture(stage, FORMAT_RGBA8, false, 3), depth = depth_map(stage, cliff);
@@ -323,6 +336,7 @@ int main(void)
         cmocka_unit_test(dof_at_one_depth_is_a_disc_blur_that_weighs_by_alpha),
         cmocka_unit_test(dof_keeps_a_sharp_thing_out_of_the_blur_behind_it),
         cmocka_unit_test(dof_spreads_a_blurred_foreground_over_what_is_sharp),
+        cmocka_unit_test(dof_leaves_no_trace_of_a_blurred_foregrounds_outline),
         cmocka_unit_test(dof_focuses_on_a_place),
         cmocka_unit_test(ssao_leaves_slopes_ridges_and_silhouettes_alone),
         cmocka_unit_test(ssao_darkens_a_crease_smoothly_and_by_its_angle),
