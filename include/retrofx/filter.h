@@ -1,6 +1,8 @@
 // A filter: a parameter table, and a function that turns one use of it into passes.
 #pragma once
 
+#include <stdio.h>
+
 #include "retrofx/isa.h"
 #include "retrofx/param.h"
 #include "retrofx/pass.h"
@@ -19,6 +21,8 @@ typedef struct {
     // Asks a filter that `makes_text` for its characters instead of its picture: an RGBA8 texel
     // each, with the character's code in place of alpha.
     bool as_text;
+    const void *program; // the Filter's
+    Isa isa;
 } FilterCall;
 
 typedef struct {
@@ -31,6 +35,7 @@ typedef struct {
     int param_count;
     size_t params_size;
     bool makes_text;
+    const void *program; // what `plan` runs, in a filter made from a user's shader
     // Returns the result, which may be the input itself.
     TextureRef (*plan)(const FilterCall *call);
 } Filter;
@@ -61,6 +66,10 @@ typedef struct {
     // them. Taps that stray far from their pixel stay in cache better from a squarer one.
     Size tile;
     size_t scratch_bytes;
+    // Only for users' shaders: why the frame just drawn is no good, or NULL; and the program as
+    // text.
+    const char *(*fault)(const void *state);
+    void (*list)(const void *state, FILE *to);
 } PassSpec;
 
 // Adds a pass and returns its result.

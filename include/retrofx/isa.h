@@ -20,6 +20,9 @@ typedef enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } Isa;
 // The name under which the build in progress defines its variant.
 #define ISA_NAME(name) ISA_EXPAND_AND_JOIN(name, KERNEL_ISA)
 
+#define ISA_OF_BUILD ((Isa)ISA_NAME(ISA_OF))
+enum { ISA_OF_baseline, ISA_OF_avx2, ISA_OF_avx512, ISA_OF_neon };
+
 // Ends the declaration of a function that kernels share, so that each build calls its own copy.
 #define PER_ISA(name) __asm__(ISA_EXPAND_AND_QUOTE(ISA_NAME(name)))
 

@@ -5,15 +5,17 @@
 #include "retrofx/noise.h"
 #include "retrofx/texture.h"
 
-enum { MAX_PASS_INPUTS = 6 };
+enum { MAX_PASS_INPUTS = 24 };
 
 typedef struct {
     const void *state; // from the PassSpec
     Texture in[MAX_PASS_INPUTS];
     Texture out;
-    double time;  // seconds from the start of the file
-    Noise noise;  // for jitter and grain: moves with time
-    Noise dither; // for rounding: stands still
+    double time;          // seconds from the start of the file
+    double frame_seconds; // at the file's nominal rate
+    int64_t frame;        // the time by that rate, rounded
+    Noise noise;          // for jitter and grain: moves with time
+    Noise dither;         // for rounding: stands still
 } Pass;
 
 // A rectangle of the output, short of `right` and `bottom`. `left` is a multiple of MAX_LANES and

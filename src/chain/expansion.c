@@ -118,9 +118,16 @@ static void run_plan_function(Expansion *expansion, const Filter *filter, Textur
 {
     const PassSettings *settings = &expansion->node->settings;
     FilterCall call = {
-        expansion->params,       input,     expansion_texture(expansion, input)->info.size,
-        settings->format,        expansion, census,
-        expansion->node->as_text};
+        .params = expansion->params,
+        .input = input,
+        .size = expansion_texture(expansion, input)->info.size,
+        .format = settings->format,
+        .expansion = expansion,
+        .census = census,
+        .as_text = expansion->node->as_text,
+        .program = filter->program,
+        .isa = expansion->kernels->isa,
+    };
     if (settings_resize(settings)) {
         call.size = size_spec_resolve(settings->size, call.size);
         ResampleMethod method =
@@ -136,7 +143,8 @@ ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
                                  const KernelSet *kernels, const ColorCensus *census, double time,
                                  LinkInfo *link_info, const void *context, Error *error)
 {
-    const Filter *filter = kernels->filters[node->filter];
+    const Filter *filter =
+        node->filter.shader ? node->filter.shader : kernels->filters[node->filter.index];
     if (is_current(expansion, filter, time, link_info, context))
         return EXPANSION_KEPT;
     expansion_release(expansion);

@@ -18,11 +18,11 @@ static inline int link_source(Link link)
     return -1 - link;
 }
 
-// One use of a filter written in C. Scripts leave nothing but these.
+// One use of a filter. Scripts leave nothing but these.
 typedef struct {
     const char *name; // outer.inner
     Location at;      // the nearest place in what the user wrote
-    int filter;       // in the KernelSet
+    FilterId filter;
     Link input;
     Value *values; // for each parameter; a texture's index is a Link
     PassSettings settings;

@@ -27,18 +27,19 @@ static const KernelSet *any_kernels(void)
     return ISA_PICK(kernel_set, ISA_BASELINE);
 }
 
-const Filter *library_filter(int index)
+const Filter *library_filter(FilterId id)
 {
-    return any_kernels()->filters[index];
+    return id.shader ? id.shader : any_kernels()->filters[id.index];
 }
 
 static bool find_filter(const char *name, Definition *found)
 {
     for (int i = 0; i < any_kernels()->filter_count; i++) {
-        const Filter *filter = library_filter(i);
+        const Filter *filter = any_kernels()->filters[i];
         if (names_match(name, filter->name) ||
             (filter->alias && names_match(name, filter->alias))) {
-            *found = (Definition){filter->name, i, NULL, filter->params, filter->param_count};
+            *found =
+                (Definition){filter->name, {.index = i}, NULL, filter->params, filter->param_count};
             return true;
         }
     }
@@ -79,7 +80,7 @@ const char *const *catalog_names(Arena *arena, int *count)
     const char **names =
         arena_allocate(arena, any_kernels()->filter_count + embedded_file_count, sizeof *names);
     for (*count = 0; *count < any_kernels()->filter_count; ++*count)
-        names[*count] = library_filter(*count)->name;
+        names[*count] = any_kernels()->filters[*count]->name;
     for (int i = 0; i < embedded_file_count; i++) {
         const char *name = embedded_script_name(arena, &embedded_files[i]);
         if (name)

@@ -30,7 +30,7 @@ bool has_extension(const char *name, const char *const *extensions);
 // The whole of a file, up to MAX_SCRIPT_BYTES.
 bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size, Error *error);
 
-const Filter *library_filter(int index);
+const Filter *library_filter(FilterId id);
 
 // The filter that does nothing, for a pass that has only settings to apply.
 Definition library_copy(void);

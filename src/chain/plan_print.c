@@ -1,6 +1,7 @@
 // The plan as a table, for -plan.
 #include <string.h>
 
+#include "base/log.h"
 #include "chain/plan.h"
 
 static const char *pass_name(Arena *arena, const Step *step)
@@ -28,6 +29,8 @@ static void print_pass(Arena *arena, const Plan *plan, int index, int name_width
         if (step->inputs[k] != NO_STEP)
             fprintf(to, " %s", texture_name(arena, plan, step->inputs[k]));
     fprintf(to, " -> %s\n", texture_name(arena, plan, index));
+    if (step->spec.list && log_level() == LOG_DETAILS)
+        step->spec.list(step->spec.state, to);
 }
 
 static const char *plural(int count, const char *ending)

@@ -11,7 +11,7 @@ enum { MAX_SCRIPT_PARAMS = 256 };
 Definition script_definition(Script *script)
 {
     const char *name = script->name ? script->name : "script";
-    return (Definition){name, -1, script, script->params, script->param_count};
+    return (Definition){name, {0}, script, script->params, script->param_count};
 }
 
 // ---- Arguments

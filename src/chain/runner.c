@@ -18,6 +18,7 @@ typedef struct {
 struct Runner {
     const Graph *graph;
     Compute compute;
+    Rational rate;
     const KernelSet *kernels;
     Expansion *expansions;  // for each node
     ColorCensus **censuses; // for each node that learns; the array is NULL until they have
@@ -47,11 +48,17 @@ Runner *runner_create(const Graph *graph, Compute compute)
     *runner = (Runner){
         .graph = graph,
         .compute = compute,
+        .rate = {30, 1},
         .kernels = ISA_PICK(kernel_set, compute.isa),
         .expansions = allocate(graph->node_count, sizeof(Expansion)),
         .sources = allocate(graph->source_count, sizeof(TextureInfo)),
     };
     return runner;
+}
+
+void runner_set_rate(Runner *runner, Rational rate)
+{
+    runner->rate = rate;
 }
 
 void runner_free(Runner *runner)
@@ -96,6 +103,7 @@ static bool teach_node(Runner *runner, int index, SampleFeed *feed, void *contex
     upstream.result_count = 1;
     runner->censuses[index] = allocate(1, sizeof(ColorCensus));
     Lesson lesson = {runner_create(&upstream, runner->compute), runner->censuses[index]};
+    lesson.upstream->rate = runner->rate;
     // On loan, for the filters before this one, which have already learnt.
     lesson.upstream->censuses = runner->censuses;
     bool fed = feed(context, &lesson, error);
@@ -202,6 +210,8 @@ static Pass bind_pass(const Runner *runner, int index, Rational time)
         .state = step->spec.state,
         .out = runner->textures[index],
         .time = rational_to_double(time),
+        .frame_seconds = 1 / rational_to_double(runner->rate),
+        .frame = rational_round(rational_multiply(time, runner->rate)),
         .noise = noise_at_time(rational_round(rational_multiply(time, (Rational){1000, 1}))),
         .dither = dither_at_place(step->dither_place, runner->compute.dither),
     };
@@ -243,7 +253,8 @@ static bool run_trip(Runner *runner, const Step *last, int count, Error *error)
     if (!reserve(&runner->scratch, trip.scratch_bytes * runner->compute.threads, error))
         return false;
     parallel_for(tiles, runner->compute.threads, draw_tile, &trip);
-    return true;
+    const char *fault = last->spec.fault ? last->spec.fault(last->spec.state) : NULL;
+    return !fault || fail(error, STATUS_USAGE, "%s", fault);
 }
 
 bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error)

@@ -12,6 +12,9 @@ typedef struct Runner Runner;
 Runner *runner_create(const Graph *graph, Compute compute);
 void runner_free(Runner *runner);
 
+// The file's nominal rate, by which shaders count frames. It starts out as 30.
+void runner_set_rate(Runner *runner, Rational rate);
+
 // Shows a filter that learns one frame. The arguments are as for runner_run.
 typedef struct Lesson Lesson;
 bool lesson_add(Lesson *lesson, const Texture *sources, Rational time, Error *error);

@@ -40,10 +40,16 @@ static inline bool settings_resize(const PassSettings *settings)
 
 typedef struct Script Script;
 
-// Something that a chain can run: a filter in C, or else a script.
+// A built-in filter has a build for each instruction set. One made from a shader serves them all.
+typedef struct {
+    int index;            // in the KernelSet
+    const Filter *shader; // or NULL
+} FilterId;
+
+// Something that a chain can run: a filter, or else a script.
 typedef struct {
     const char *name;
-    int filter; // in the KernelSet
+    FilterId filter;
     Script *script;
     const Param *params;
     int param_count;

@@ -41,6 +41,7 @@ bool inspect(const Job *job, Compute compute, Error *error)
     bool done = sources_read(sources, &frame, error) == READ_FRAME;
     if (done) {
         Runner *runner = runner_create(job->graph, compute);
+        runner_set_rate(runner, reader_info(sources_input(sources))->rate);
         const Texture *textures = sources_textures(sources);
         done = job->options->plan ? runner_print_plan(runner, textures, frame.time, stdout, error)
                                   : print_median_time(runner, textures, frame.time,

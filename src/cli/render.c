@@ -124,6 +124,7 @@ bool render(const Job *job, Compute compute, FrameObserver *observe, void *conte
                     .info = reader_info(sources_input(sources)),
                     .runner = runner_create(job->graph, compute),
                     .writers = allocate(job->output_count, sizeof(Writer *))};
+    runner_set_rate(state.runner, state.info->rate);
     if (job->golden.name.path)
         state.golden = golden_create(job, state.info, compute);
     bool done = check_single_frame(&state, error) && open_writers(&state, error) &&

@@ -76,6 +76,7 @@ static void keep_pixels(const Pass *pass, Span *span)
 }
 
 const KernelSet ISA_NAME(kernel_set) = {
+    .isa = ISA_OF_BUILD,
     .filters = filters,
     .filter_count = COUNT_OF(filters),
     .run_spans = run_spans,

@@ -7,6 +7,7 @@
 typedef void SpanTrip(const Pass *passes, SpanKernel *const *kernels, int count, Tile tile);
 
 typedef struct {
+    Isa isa;
     const Filter *const *filters; // in the same order in every set
     int filter_count;
     SpanTrip *run_spans;
