@@ -10,7 +10,7 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 CORPUS ?= ../shared
 BUILD ?= build/$(if $(SANITIZE),sanitize,release)
-CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
+CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g1
 PKG_CONFIG ?= pkg-config
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
@@ -80,11 +80,19 @@ $(BUILD)/%.o: %.c | $(GENERATED)
 	@echo "CC $<"
 	@$(COMPILE)
 
+# Given -include NAME, both compilers take NAME.gch instead. ccache must be told to allow that.
+export CCACHE_SLOPPINESS ?= pch_defines,time_macros
+
+$(BUILD)/%/precompiled.h.gch: src/kernel/precompiled.h | $(GENERATED)
+	@mkdir -p $(@D)
+	@cp $< $(@D)
+	@$(COMPILE) -DKERNEL_ISA=$* $(ISA_FLAGS_$*)
+
 define KERNEL_RULE
-$(BUILD)/%.$(1).o: %.c | $(GENERATED)
+$(BUILD)/%.$(1).o: %.c $(BUILD)/$(1)/precompiled.h.gch
 	@mkdir -p $$(@D)
 	@echo "CC $$< ($(1))"
-	@$$(COMPILE) -DKERNEL_ISA=$(1) $(ISA_FLAGS_$(1))
+	@$$(COMPILE) -DKERNEL_ISA=$(1) $(ISA_FLAGS_$(1)) -include $(BUILD)/$(1)/precompiled.h
 endef
 $(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
 
