@@ -32,7 +32,11 @@ LIBRARIES := libavformat libavcodec libavfilter libswscale libswresample libavut
 # Asked for at first use, so that `make deps test` sees what deps has just installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) stb)))$(LIBRARY_CFLAGS)
-LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)))$(LIBRARY_LIBS)
+LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) \
+	$(GLSLANG_LIBS))$(LIBRARY_LIBS)
+# Static libraries of C++, which need one another in no one order.
+GLSLANG_LIBS = -Wl,--start-group -lglslang-default-resource-limits \
+	$(shell $(PKG_CONFIG) --libs glslang spirv SPIRV-Tools) -Wl,--end-group -lstdc++
 
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DRETROFX_VERSION='"$(VERSION)"' \
 	-Iinclude -Isrc -Itests -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS) \

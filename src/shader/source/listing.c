@@ -1,0 +1,185 @@
+#include "shader/source/listing.h"
+
+#include <ctype.h>
+#include <spirv/unified1/spirv.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "retrofx/scalar.h"
+#include "shader/source/tokens.h"
+
+enum { LONGEST_QUOTE = 100, LAST_LINE = 1 << 30 };
+
+// Gives an origin to each line that ends before `until`.
+static void number_lines(Arena *arena, Listing *listing, const char **done, const char *until,
+                         Origin *next)
+{
+    for (; *done < until; ++*done)
+        if (**done == '\n') {
+            *arena_append(arena, listing->origins, listing->line_count) = *next;
+            next->line++;
+        }
+}
+
+static int number_in(Token token)
+{
+    long number = token.starts_line ? 0 : strtol(token.start, NULL, 10);
+    return number > 0 && number < LAST_LINE ? (int)number : 0;
+}
+
+static void blank(Token token)
+{
+    memset((char *)token.start, ' ', token.length);
+}
+
+static void blank_line(Token token)
+{
+    do {
+        blank(token);
+        token = token_next(token);
+    } while (!token.starts_line);
+}
+
+static void read_version(Arena *arena, Listing *listing, Token number)
+{
+    static const char *const profiles[] = {"es", "core", "compatibility", NULL};
+    Token profile = token_next(number);
+    if (listing->version)
+        return;
+    listing->version = number_in(number);
+    if (token_among(profile, profiles))
+        listing->profile = token_text(arena, profile);
+}
+
+// What an extension adds is often there anyway, under a name that glslang does not know.
+static void soften_extension(Token name)
+{
+    Token behaviour = token_next(token_next(name));
+    if (token_is(behaviour, "require"))
+        memmove((char *)behaviour.start, "enable ", behaviour.length);
+}
+
+// Byte-order marks, and the unbreakable spaces that come with code copied from the web.
+static void blank_invisibles(char *text)
+{
+    static const char *const invisibles[] = {"\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b"};
+    for (char *c = text; *c; c++)
+        for (int i = 0; i < COUNT_OF(invisibles) && (*c & 0x80); i++)
+            if (strncmp(c, invisibles[i], strlen(invisibles[i])) == 0)
+                memset(c, ' ', strlen(invisibles[i]));
+}
+
+const Listing *listing_make(Arena *arena, const ShaderSource *source)
+{
+    Listing *listing = arena_allocate(arena, 1, sizeof *listing);
+    const char *last_break = strrchr(source->text, '\n');
+    char *text =
+        arena_format(arena, "%s%s", source->text, last_break && !last_break[1] ? "" : "\n");
+    *listing = (Listing){.source = *source, .text = text, .profile = ""};
+    blank_invisibles(text);
+    const char *numbered = text;
+    Origin next = {0, 1};
+    for (Token token = token_first(text); token.length; token = token_next_line(token)) {
+        Token argument = token_next(token_next(token));
+        if (token_starts_directive(token, "line")) {
+            number_lines(arena, listing, &numbered, token.start, &next);
+            Token file = token_next(argument);
+            next.line = number_in(argument) - 1;
+            if (!file.starts_line && number_in(file) < source->file_count)
+                next.file = number_in(file);
+            blank_line(token);
+        } else if (token_starts_directive(token, "version")) {
+            read_version(arena, listing, argument);
+            blank_line(token);
+        } else if (token_starts_directive(token, "pragma")) {
+            blank_line(token);
+        } else if (token_starts_directive(token, "extension")) {
+            soften_extension(argument);
+        }
+    }
+    number_lines(arena, listing, &numbered, text + strlen(text), &next);
+    return listing;
+}
+
+static const Origin *origin_of(const Listing *listing, uint32_t line)
+{
+    return line >= 1 && line <= (uint32_t)listing->line_count ? &listing->origins[line - 1] : NULL;
+}
+
+void listing_blame(const Listing *listing, int line, const char *word, Error *error)
+{
+    const Origin *origin = origin_of(listing, line);
+    const SourceFile *file = &listing->source.files[origin ? origin->file : 0];
+    if (!origin) {
+        error_prefix(error, "%s", file->name);
+        return;
+    }
+    const char *start = file->text;
+    for (int i = 1; i < origin->line && *start; start++)
+        i += *start == '\n';
+    start += strspn(start, " \t");
+    const char *end = start + strcspn(start, "\n");
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    const char *found = memmem(start, end - start, word, strlen(word)), *from = start;
+    if (found && end - start > LONGEST_QUOTE && found - start > LONGEST_QUOTE / 2)
+        from = found - LONGEST_QUOTE / 2;
+    int length = int_min((int)(end - from), LONGEST_QUOTE);
+    Error cause = *error;
+    error_set(error, cause.status, "%s:%d: %s%s%s%.*s%s", file->name, origin->line, cause.message,
+              length ? ", in: " : "", from > start ? "..." : "", length, from,
+              from + length < end ? "..." : "");
+}
+
+// ---- SPIR-V
+
+enum { HEADER_WORDS = 5, VERSION_WORD = 1, BOUND_WORD = 3, VERSION_1_0 = 0x10000 };
+
+static size_t string_words(const SourceFile *file)
+{
+    return 2 + strlen(file->name) / 4 + 1;
+}
+
+static uint32_t *write_file_names(const ShaderSource *source, uint32_t first_id, uint32_t *out)
+{
+    for (int i = 0; i < source->file_count; i++) {
+        const SourceFile *file = &source->files[i];
+        out[0] = string_words(file) << SpvWordCountShift | SpvOpString;
+        out[1] = first_id + i;
+        memcpy(out + 2, file->name, strlen(file->name));
+        out += string_words(file);
+    }
+    return out;
+}
+
+const uint32_t *listing_relocate(Arena *arena, const Listing *listing, const uint32_t *words,
+                                 size_t *count)
+{
+    const ShaderSource *source = &listing->source;
+    size_t capacity = *count;
+    for (int i = 0; i < source->file_count; i++)
+        capacity += string_words(&source->files[i]);
+    uint32_t *copy = arena_allocate(arena, capacity, sizeof *copy);
+    uint32_t *out = mempcpy(copy, words, HEADER_WORDS * sizeof *words);
+    const uint32_t first_id = words[BOUND_WORD];
+    copy[VERSION_WORD] = VERSION_1_0; // glslang leaves it zero for OpenGL
+    copy[BOUND_WORD] += source->file_count;
+
+    bool named = false;
+    for (const uint32_t *in = words + HEADER_WORDS; in < words + *count;) {
+        uint32_t op = *in & SpvOpCodeMask, length = *in >> SpvWordCountShift;
+        if (op == SpvOpString && !named) {
+            out = write_file_names(source, first_id, out);
+            named = true;
+        }
+        const Origin *origin = op == SpvOpLine ? origin_of(listing, in[2]) : NULL;
+        if (origin)
+            out = mempcpy(out, (uint32_t[]){*in, first_id + origin->file, origin->line, 0},
+                          4 * sizeof *out);
+        else if (op != SpvOpLine)
+            out = mempcpy(out, in, length * sizeof *in);
+        in += length;
+    }
+    *count = out - copy;
+    return copy;
+}

@@ -1,0 +1,45 @@
+#include "shader/source/modernise.h"
+
+#include <string.h>
+
+#include "retrofx/scalar.h"
+#include "shader/source/tokens.h"
+
+static const char *const later_keywords[] = {
+    "active",    "buffer", "centroid",   "coherent", "common",    "filter",        "flat",
+    "partition", "patch",  "precise",    "readonly", "resource",  "restrict",      "sample",
+    "shared",    "smooth", "subroutine", "superp",   "writeonly", "noperspective", NULL};
+
+static const char *const standard_names[][2] = {
+    {"texture2DLodEXT", "textureLod"},
+    {"texture2DGradEXT", "textureGrad"},
+    {"texture2DGradARB", "textureGrad"},
+    {"texture2DGrad", "textureGrad"},
+    {"texture2DProjLodEXT", "textureProjLod"},
+    {"texture2DProjGradEXT", "textureProjGrad"},
+    {"texelFetch2D", "texelFetch"},
+    {"textureSize2D", "textureSize"},
+};
+
+// A qualifier is followed by a type or another qualifier, and a name never is.
+static char *write_token(char *out, Token token)
+{
+    for (int i = 0; i < COUNT_OF(standard_names); i++)
+        if (token_is(token, standard_names[i][0]))
+            return stpcpy(out, standard_names[i][1]);
+    out = mempcpy(out, token.start, token.length);
+    if (token_among(token, later_keywords) && !token_is_name(token_next(token)))
+        *out++ = '_';
+    return out;
+}
+
+const char *modernise(Arena *arena, const char *code)
+{
+    char *modern = arena_allocate(arena, 2 * strlen(code) + 1, 1), *out = modern;
+    for (Token token = token_first(code);; token = token_next(token)) {
+        out = write_token(mempcpy(out, code, token.start - code), token);
+        code = token.start + token.length;
+        if (!token.length)
+            return modern;
+    }
+}

@@ -1,0 +1,33 @@
+// Shader text as words and signs: enough to find a name or a directive, and never a grammar.
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/memory.h"
+
+// A word, a number, a string in quotes, or any other single byte. Empty at the end of the text.
+typedef struct {
+    const char *start;
+    int length;
+    bool starts_line;
+} Token;
+
+// Both skip comments.
+Token token_first(const char *text);
+Token token_next(Token token);
+
+// The first token of the next line that has any.
+Token token_next_line(Token token);
+
+bool token_is(Token token, const char *text);
+bool token_is_name(Token token);
+
+// The list ends with NULL.
+bool token_among(Token token, const char *const *texts);
+
+// Whether this is the '#' that begins that directive.
+bool token_starts_directive(Token token, const char *directive);
+
+char *token_text(Arena *arena, Token token);
+
+bool text_mentions(const char *text, const char *name);
