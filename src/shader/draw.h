@@ -35,6 +35,9 @@ typedef struct {
     Sampling sampling;
     Wrap wrap;
     Mipmaps mipmaps;
+    // Zero, or the size that the shader takes it for, with the texture in that one's first corner.
+    // Only with a border and no mipmaps.
+    Size padded;
     bool border;  // transparent black lies beyond the edges, whatever `wrap` says
     bool flipped; // its first row, to the shader, is the bottom one
     bool srgb;    // its texels are decoded to linear light before they are mixed
