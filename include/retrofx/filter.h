@@ -13,7 +13,7 @@
 typedef struct {
     const void *params; // the filter's own struct, which lasts as long as the passes
     TextureRef input;
-    Size size;     // of the input
+    Size size;     // of the input; or of the result, for a filter that `takes_settings`
     Format format; // wanted of the result; one in another format is converted
     struct Expansion *expansion;
     // Where a palette is "auto": the colours that reach the filter, all through the file.
@@ -35,6 +35,8 @@ typedef struct {
     int param_count;
     size_t params_size;
     bool makes_text;
+    // A user's shader: it takes a pass's settings as parameters too, and draws at `size` itself.
+    bool takes_settings;
     const void *program; // what `plan` runs, in a filter made from a user's shader
     // Returns the result, which may be the input itself.
     TextureRef (*plan)(const FilterCall *call);

@@ -41,6 +41,7 @@ typedef enum {
     PARAM_IMAGE,   // const Texture *: a still, in RGBA8, that is at hand while planning
     PARAM_TEXTURE, // TextureRef: a named texture or a file, which may change with every frame
     PARAM_PALETTE, // const Palette *: a built-in one, a list of colours or a file
+    PARAM_NUMBERS, // double[count]: a shader's vector, matrix or array
 } ParamType;
 
 typedef struct {
@@ -52,6 +53,7 @@ typedef struct {
     const char *help; // the visible effect: a capital letter, no full stop
     const char *const *choices;
     ParamType type;
+    int count;      // of PARAM_NUMBERS
     float min, max; // of a number, an integer or each part of a vector
     bool required;  // there is no default
     bool optional;  // a texture's default counts only if there is one of that name; else it is zero

@@ -128,8 +128,9 @@ static void run_plan_function(Expansion *expansion, const Filter *filter, Textur
         .program = filter->program,
         .isa = expansion->kernels->isa,
     };
-    if (settings_resize(settings)) {
+    if (settings_resize(settings))
         call.size = size_spec_resolve(settings->size, call.size);
+    if (settings_resize(settings) && !filter->takes_settings) {
         ResampleMethod method =
             settings->sampling == SAMPLING_NEAREST ? RESAMPLE_NEAREST : RESAMPLE_SMOOTH;
         call.input =

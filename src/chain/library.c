@@ -90,24 +90,6 @@ const char *const *catalog_names(Arena *arena, int *count)
     return names;
 }
 
-bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size, Error *error)
-{
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return fail(error, STATUS_FILE, "%s: %s", path, strerror(errno));
-    char *buffer = allocate(MAX_SCRIPT_BYTES + 1, 1);
-    *size = fread(buffer, 1, MAX_SCRIPT_BYTES + 1, file);
-    int cause = ferror(file) ? errno : 0;
-    fclose(file);
-    *bytes = memcpy(arena_allocate(arena, *size, 1), buffer, *size);
-    free(buffer);
-    if (cause)
-        return fail(error, STATUS_FILE, "%s: %s", path, strerror(cause));
-    return *size <= MAX_SCRIPT_BYTES ||
-           fail(error, STATUS_USAGE, "%s: a script or palette is limited to %d MiB", path,
-                MAX_SCRIPT_BYTES >> 20);
-}
-
 static Script *load(Library *library, const Entry *entry, const char *path, Location at,
                     Error *error)
 {

@@ -2,7 +2,7 @@
 // is read and resolved once, however often it is used.
 #pragma once
 
-#include "base/memory.h"
+#include "base/source_file.h"
 #include "chain/script.h"
 
 typedef struct {
@@ -26,9 +26,6 @@ const char *stem_of(Arena *arena, const char *path);
 
 // In any case. The list ends with NULL.
 bool has_extension(const char *name, const char *const *extensions);
-
-// The whole of a file, up to MAX_SCRIPT_BYTES.
-bool read_source(Arena *arena, const char *path, const char **bytes, size_t *size, Error *error);
 
 const Filter *library_filter(FilterId id);
 

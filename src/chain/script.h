@@ -5,7 +5,7 @@
 #include "chain/location.h"
 #include "retrofx/filter.h"
 
-enum { MAX_PASSES = 256, MAX_NESTING = 32, MAX_SCRIPT_BYTES = 4 << 20 };
+enum { MAX_PASSES = 256, MAX_NESTING = 32 };
 
 typedef struct {
     const char *name; // NULL for a bare value

@@ -51,21 +51,26 @@ static bool parse_part(const Parse *parse, const char *text, int index)
     return true;
 }
 
+int value_count_parts(const char *text)
+{
+    int count = 1;
+    for (; *(text += span_outside_brackets(text, "/")); text++)
+        count++;
+    return count;
+}
+
 static bool parse_parts(const Parse *parse, const char *text, int fewest, int most,
                         const char *form)
 {
-    const char *parts[MAX_VALUE_PARTS + 1];
-    int count = 0;
-    for (const char *next = text; next && count <= most; count++) {
-        size_t length = span_outside_brackets(next, "/");
-        parts[count] = arena_format(parse->arena, "%.*s", (int)length, next);
-        next = next[length] ? next + length + 1 : NULL;
-    }
+    const int count = value_count_parts(text);
     if (count < fewest || count > most)
         return fail(parse->error, STATUS_USAGE, "'%.200s' is not %s", text, form);
-    for (int i = 0; i < count; i++)
-        if (!parse_part(parse, parts[i], i))
+    for (int i = 0; i < count; i++) {
+        int length = (int)span_outside_brackets(text, "/");
+        if (!parse_part(parse, arena_format(parse->arena, "%.*s", length, text), i))
             return false;
+        text += length + 1;
+    }
     return true;
 }
 
@@ -90,6 +95,35 @@ static bool parse_color(const Parse *parse, const char *text)
     for (int i = 0; i < 4; i++)
         parse->value->parts[i] = expression_constant(parse->arena, levels[i] / 255.0);
     return true;
+}
+
+// One number stands for all. Three or four may be given as a colour is, but have no range.
+static bool parse_numbers(const Parse *parse, const char *text)
+{
+    const int count = parse->param->count, given = value_count_parts(text);
+    const Expression **parts = parse->value->parts;
+    uint8_t levels[4];
+    if ((count == 3 || count == 4) && given == 1 && color_from_name(text, levels)) {
+        for (int i = 0; i < count; i++)
+            parts[i] = expression_constant(parse->arena, levels[i] / 255.0);
+        return true;
+    }
+    parts[count - 1] = expression_constant(parse->arena, 1);
+    const int fewest = given == 1 ? 1 : count == 4 ? 3 : count;
+    const char *form = arena_format(parse->arena, "%d numbers with '/' between them", count);
+    if (!parse_parts(parse, text, fewest, count, form))
+        return false;
+    for (int i = 1; i < count && given == 1; i++)
+        parts[i] = parts[0];
+    return true;
+}
+
+static int part_count(const Param *param)
+{
+    return param->type == PARAM_NUMBERS  ? param->count
+           : param->type == PARAM_COLOR  ? 4
+           : param->type == PARAM_VECTOR ? 2
+                                         : param_is_numeric(param);
 }
 
 static bool side_is_valid(long side)
@@ -143,6 +177,8 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
         value->set = false;
         return true;
     }
+    value->part_count = part_count(param);
+    value->parts = arena_allocate(arena, value->part_count, sizeof *value->parts);
     switch (param->type) {
     case PARAM_NUMBER:
     case PARAM_INTEGER:
@@ -151,6 +187,8 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
         return parse_parts(&parse, text, 2, 2, "a vector; write two numbers, such as 0.2/-0.2");
     case PARAM_COLOR:
         return parse_color(&parse, text);
+    case PARAM_NUMBERS:
+        return parse_numbers(&parse, text);
     case PARAM_SIZE:
         return parse_size(&parse, text);
     case PARAM_SWITCH:
@@ -168,36 +206,48 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
 
 bool value_varies(const Value *value)
 {
-    for (int i = 0; i < MAX_VALUE_PARTS && value->parts[i]; i++)
+    for (int i = 0; i < value->part_count; i++)
         if (expression_varies(value->parts[i]))
             return true;
     return false;
+}
+
+static double part_at(const Value *value, const Param *param, int index, double time)
+{
+    double part = expression_evaluate(value->parts[index], time);
+    return part > highest(param) ? highest(param) : part > lowest(param) ? part : lowest(param);
+}
+
+// A shader's unsigned integer keeps its bits.
+static int nearest_integer(double number)
+{
+    return (int)(int64_t)fmin(fmax(floor(number + 0.5), INT32_MIN), UINT32_MAX);
 }
 
 void value_store(const Value *value, const Param *param, double time, void *params)
 {
     if (!value->set)
         return;
-    float parts[MAX_VALUE_PARTS] = {0};
-    for (int i = 0; i < MAX_VALUE_PARTS && value->parts[i]; i++) {
-        double part = expression_evaluate(value->parts[i], time);
-        parts[i] = part > highest(param)  ? highest(param)
-                   : part > lowest(param) ? part
-                                          : lowest(param);
-    }
+    double parts[4] = {0};
+    for (int i = 0; i < value->part_count && param->type != PARAM_NUMBERS; i++)
+        parts[i] = part_at(value, param, i, time);
     void *field = (char *)params + param->offset;
     switch (param->type) {
     case PARAM_NUMBER:
         *(float *)field = parts[0];
         break;
     case PARAM_INTEGER:
-        *(int *)field = (int)floor(parts[0] + 0.5);
+        *(int *)field = nearest_integer(parts[0]);
         break;
     case PARAM_VECTOR:
         *(Vec2 *)field = (Vec2){parts[0], parts[1]};
         break;
     case PARAM_COLOR:
         *(Color *)field = (Color){parts[0], parts[1], parts[2], parts[3]};
+        break;
+    case PARAM_NUMBERS:
+        for (int i = 0; i < param->count; i++)
+            ((double *)field)[i] = part_at(value, param, i, time);
         break;
     case PARAM_SIZE:
         *(SizeSpec *)field = value->size;
@@ -236,6 +286,9 @@ static const char *describe_kind(Arena *arena, const Param *param)
                                         [PARAM_PALETTE] = "palette"};
     if (param->type == PARAM_CHOICE)
         return names_join(arena, param->choices, names_count(param->choices));
+    if (param->type == PARAM_NUMBERS)
+        return arena_format(arena, "%d number%s%s", param->count, param->count > 1 ? "s" : "",
+                            param->count == 3 || param->count == 4 ? " or a colour" : "");
     bool ranged = param_is_numeric(param) || param->type == PARAM_VECTOR;
     if (ranged && (isfinite(param->min) || isfinite(param->max)))
         return arena_format(arena, "%s, %g to %g", kinds[param->type], param->min, param->max);

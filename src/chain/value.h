@@ -4,11 +4,12 @@
 #include "chain/expression.h"
 #include "retrofx/param.h"
 
-enum { MAX_VALUE_PARTS = 4 };
+enum { MAX_VALUE_PARTS = 1024 };
 
 typedef struct {
     bool set;
-    const Expression *parts[MAX_VALUE_PARTS]; // of a number, an integer, a vector or a colour
+    const Expression **parts; // of anything made of numbers
+    int part_count;
     SizeSpec size;
     int index;              // of a choice or a switch; or of a texture, once the graph has found it
     const char *text;       // as written
@@ -22,6 +23,9 @@ bool value_parse(Arena *arena, const Param *param, const char *text, const Varia
 
 // A colour written as one word, such as ff8800 or orange.
 bool color_from_name(const char *text, uint8_t levels[4]);
+
+// How many are written with '/' between them.
+int value_count_parts(const char *text);
 
 bool value_varies(const Value *value);
 

@@ -94,9 +94,23 @@ static bool write_spirv(const void *translation, FILE *output)
     return true;
 }
 
+// A process forked while another thread is in glslang would wait for ever on its lock.
+static pthread_mutex_t in_glslang = PTHREAD_MUTEX_INITIALIZER;
+
+static void enter_glslang(void)
+{
+    pthread_mutex_lock(&in_glslang);
+}
+
+static void leave_glslang(void)
+{
+    pthread_mutex_unlock(&in_glslang);
+}
+
 static void initialise(void)
 {
     glslang_initialize_process();
+    pthread_atfork(enter_glslang, leave_glslang, leave_glslang);
 }
 
 // Most of a compilation goes into the version's table of built-in functions. Made here, from no
@@ -107,9 +121,11 @@ static bool translate(Arena *arena, ConfinedWork *work, const Translation *trans
     static pthread_once_t initialised = PTHREAD_ONCE_INIT;
     pthread_once(&initialised, initialise);
     glslang_input_t input = input_for(translation, translation->version);
+    enter_glslang();
     glslang_shader_t *shader = create_shader(translation, &input);
     glslang_shader_preprocess(shader, &input);
     glslang_shader_delete(shader);
+    leave_glslang();
     return run_confined(arena, work, translation, result, error);
 }
 
