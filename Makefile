@@ -47,8 +47,13 @@ EXACT_FLAGS := -fno-fast-math -ffp-contract=off -fno-math-errno
 RUNTIME_FLAGS := -fopenmp -pthread \
 	$(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
 
+# src/base/parallel.c says why. Clang's libomp needs no such help.
+STATIC_LIBGOMP := -l:libgomp.a -Wl,--exclude-libs,libgomp.a
+OPENMP_LIBS = $(if $(findstring clang,$(shell $(CC) --version)),,$(STATIC_LIBGOMP))
+
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXACT_FLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
-LINK = $(CC) $(CFLAGS) $(RUNTIME_FLAGS) $(LDFLAGS) -Wl,--as-needed $^ $(LIBRARY_LIBS) -lm -o $@
+LINK = $(CC) $(CFLAGS) $(RUNTIME_FLAGS) $(LDFLAGS) -Wl,--as-needed $^ $(OPENMP_LIBS) \
+	$(LIBRARY_LIBS) -lm -o $@
 
 # Keep in step with include/retrofx/isa.h.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
