@@ -95,7 +95,7 @@ static int find_file(Inclusion *inclusion, const char *path, Error *cause)
 
 static bool write_file(Inclusion *inclusion, int index, const char *folder);
 
-static bool write_include(Inclusion *inclusion, Token argument, const char *folder)
+static bool write_include(Inclusion *inclusion, Token argument, bool optional, const char *folder)
 {
     const char *name = argument.start + (argument.length > 0);
     const char *path = arena_format(inclusion->arena, "%s%.*s", *name == '/' ? "" : folder,
@@ -107,13 +107,11 @@ static bool write_include(Inclusion *inclusion, Token argument, const char *fold
     Error cause = {.message = "the file's name must be in quotes"};
     const bool quoted = !argument.starts_line && strchr("\"<", *argument.start);
     const int index = quoted ? find_file(inclusion, path, &cause) : -1;
-    if (index < 0) {
+    if (index < 0 && !optional)
         fprintf(inclusion->output, "#error \"%.*s\"", (int)strcspn(cause.message, "\"\n"),
                 cause.message);
-        return true;
-    }
     // A file that is met again within itself has a guard, or would never end.
-    if (inclusion->identities[index].open || inclusion->identities[index].once)
+    if (index < 0 || inclusion->identities[index].open || inclusion->identities[index].once)
         return true;
     fprintf(inclusion->output, "#line 1 %d\n", index);
     return write_file(inclusion, index,
@@ -128,10 +126,11 @@ static bool write_file(Inclusion *inclusion, int index, const char *folder)
     inclusion->depth++;
     for (Token token = token_first(written); token.length; token = token_next_line(token)) {
         Token argument = token_next(token_next(token));
-        if (token_starts_directive(token, "pragma") && token_is(argument, "once"))
-            inclusion->identities[index].once = true;
+        const bool is_pragma = token_starts_directive(token, "pragma");
+        const bool optional = is_pragma && token_is(argument, "include_optional");
+        inclusion->identities[index].once |= is_pragma && token_is(argument, "once");
         // Errors give the lines of the file, whatever its own #line says.
-        const bool includes = token_starts_directive(token, "include");
+        const bool includes = optional || token_starts_directive(token, "include");
         if (!includes && !token_starts_directive(token, "line"))
             continue;
         fwrite(written, 1, token.start - written, inclusion->output);
@@ -140,7 +139,8 @@ static bool write_file(Inclusion *inclusion, int index, const char *folder)
         written = token.start + token.length;
         for (; counted < written; counted++)
             line += *counted == '\n';
-        if (includes && !write_include(inclusion, argument, folder))
+        if (includes &&
+            !write_include(inclusion, optional ? token_next(argument) : argument, optional, folder))
             return false;
         if (includes)
             fprintf(inclusion->output, "\n#line %d %d\n", line, index);
