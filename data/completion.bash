@@ -70,6 +70,7 @@ _retrofx() {
     *'|'*) _retrofx_words "" "$cur" "${value//|/$'\n'}" ;;
     NAME=FILE) [[ $cur != *=* ]] || _retrofx_files "${cur%%=*}=" "${cur#*=}" ;;
     FILE) _filedir ;;
+    FOLDER) _filedir -d ;;
     '')
         if [[ $cur == -* ]]; then
             local dash=''

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "cli/part.h"
+
 enum { DEFAULT_RATE = 30 };
 
 static const EncodeOptions default_encoding;
@@ -14,6 +16,7 @@ WriteOptions target_write_options(const Target *target, Compute compute)
                           .format = target->format,
                           .encode = *target->encode,
                           .lossless = target->lossless,
+                          .part = target->part,
                           .compute = compute};
 }
 
@@ -143,7 +146,7 @@ bool job_prepare(Arena *arena, const Options *options, const Graph *graph, const
     job->output_count = 1 + options->taps.files.count;
     job->outputs = arena_allocate(arena, job->output_count, sizeof *job->outputs);
     return prepare_sources(arena, job, error) && prepare_outputs(arena, job, error) &&
-           prepare_comparison(arena, job, error);
+           prepare_comparison(arena, job, error) && part_prepare(arena, job, error);
 }
 
 bool job_wants_many_frames(const Job *job)
@@ -156,8 +159,15 @@ bool job_wants_many_frames(const Job *job)
     return many || (!has_result_file && (options->hash || options_discard_result(options)));
 }
 
+bool job_is_empty(const Job *job)
+{
+    return job->part && job->part->empty;
+}
+
 int64_t job_first_number(const Job *job)
 {
+    if (job->part && !job_is_empty(job))
+        return job->part->first_number;
     if (!job->input.numbered)
         return 1;
     const Options *options = job->options;
@@ -196,13 +206,14 @@ ReadOptions job_read_options(const Job *job, Compute compute)
 {
     const Options *options = job->options;
     bool many = job_wants_many_frames(job);
-    return (ReadOptions){.path = job->input.path,
-                         .canvas = options->canvas,
-                         .start = options->start,
-                         .duration = many ? options->duration : RATIONAL_ZERO,
-                         .max_frames = many ? options->frames : 1,
-                         .rate = options->rate,
-                         .from_frame_showing = !many,
-                         .layer = options_layer_of(options, "input"),
-                         .compute = compute};
+    ReadOptions read = {.path = job->input.path,
+                        .canvas = options->canvas,
+                        .start = options->start,
+                        .duration = many ? options->duration : RATIONAL_ZERO,
+                        .max_frames = many ? options->frames : 1,
+                        .rate = options->rate,
+                        .from_frame_showing = !many,
+                        .layer = options_layer_of(options, "input"),
+                        .compute = compute};
+    return job->part ? part_read_options(job->part, read) : read;
 }

@@ -3,12 +3,14 @@
 
 #include "chain/graph.h"
 #include "cli/inputs.h"
+#include "cli/split.h"
 
 // A file that takes frames.
 typedef struct {
     FileName name;      // its path is NULL if there is no such file
     const char *format; // NULL goes by the extension
     const EncodeOptions *encode;
+    const PartMark *part; // with -part
     bool lossless;
     bool holds_many;
     bool wants_text; // the characters that follow the taps in runner_result
@@ -22,6 +24,8 @@ typedef struct {
     Target *outputs;           // follows runner_result: -o, then each -tap
     int output_count;
     Target golden, diff;
+    const Part *part;       // with -part
+    const char *parts_path; // with -join
 } Job;
 
 // Refuses all that is wrong with the names and the encoding options. Writes nothing.
@@ -33,6 +37,9 @@ bool job_wants_many_frames(const Job *job);
 
 // What a numbered output calls the first frame.
 int64_t job_first_number(const Job *job);
+
+// Whether -part has come to a stretch in which no frame begins.
+bool job_is_empty(const Job *job);
 
 // These add the files behind the job's -tex options, and those that the chain names.
 bool job_list_side_files(Arena *arena, const Job *job, TextList *files, Error *error);

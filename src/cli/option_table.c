@@ -5,7 +5,7 @@
 
 #include "cli/options.h"
 
-enum { MOST_THREADS = 1024, MOST_BENCH_RUNS = 1000000 };
+enum { MOST_THREADS = 1024, MOST_BENCH_RUNS = 1000000, MOST_PARTS = 1000000 };
 
 #define FIELD(parser, field) .parse = parse_##parser, .offset = offsetof(Options, field)
 #define WHOLE(field, low, high) FIELD(whole, field), .min = (low), .max = (high)
@@ -87,6 +87,12 @@ const Option option_table[] = {
      .help = "Replace outputs, as happens anyway"},
     {"j", "N", WHOLE(files_at_once, 1, MOST_THREADS),
      .help = "How many files to work on at once"},
+
+    {"part", "K/N", FIELD(share, part), .min = 1, .max = MOST_PARTS, .excludes = "expect",
+     .heading = "Several machines",
+     .help = "Render the Kth of N parts of a clip, without sound"},
+    {"join", "FOLDER", FIELD(text, join), .needs = "o",
+     .help = "Join the parts in a folder, with the input's sound"},
 
     {"expect", "FILE", FIELD(text, expect), .heading = "Golden tests",
      .help = "Compare the result with a golden still, sequence or video"},

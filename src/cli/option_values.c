@@ -80,6 +80,19 @@ bool parse_whole(const Value *value, void *field, Error *error)
     return true;
 }
 
+bool parse_share(const Value *value, void *field, Error *error)
+{
+    char *end;
+    long long index = strtoll(value->text, &end, 10);
+    long long count = *end == '/' ? strtoll(end + 1, &end, 10) : 0;
+    if (*end || index < value->min || index > count || count > value->max)
+        return fail(error, STATUS_USAGE,
+                    "expected K/N, such as 3/8, with K from %d to N, and N up to %d", value->min,
+                    value->max);
+    *(Share *)field = (Share){(int)index, (int)count};
+    return true;
+}
+
 bool parse_choice(const Value *value, void *field, Error *error)
 {
     TextList choices = {0};

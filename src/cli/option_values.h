@@ -20,6 +20,7 @@ ValueParser parse_named_file;  // NamedFiles
 ValueParser parse_own_file;    // NamedFiles, with the option's name for the file's
 ValueParser parse_depth_range; // DepthRange
 ValueParser parse_whole;       // int
+ValueParser parse_share;       // Share
 ValueParser parse_choice;      // an enum, which counts through the form's "a|b|c"
 ValueParser parse_isa;         // Isa
 ValueParser parse_size;        // Size

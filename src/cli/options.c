@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "cli/habits.h"
 #include "cli/option_table.h"
+#include "retrofx/scalar.h"
 
 typedef struct {
     Arena *arena;
@@ -176,6 +177,19 @@ static bool check_pairs(const Parser *parser, Error *error)
     return true;
 }
 
+// Whatever would change the frames must be given where they are rendered.
+static bool check_join(const Parser *parser, Error *error)
+{
+    static const char *const for_parts[] = {
+        "part", "chain",  "tex", "tap",     "dither", "depth",  "velocity", "layer", "c:v",
+        "crf",  "preset", "b:v", "pix_fmt", "opt",    "expect", "hash",     "bench", "plan"};
+    for (int i = 0; parser->options->join && i < COUNT_OF(for_parts); i++)
+        if (was_given(parser, for_parts[i]))
+            return fail(error, STATUS_USAGE, "-join copies the parts as they are, so takes no -%s",
+                        for_parts[i]);
+    return true;
+}
+
 static int count_standard_streams(const TextList *paths)
 {
     int count = 0;
@@ -249,6 +263,7 @@ bool options_parse(Arena *arena, const char *const *arguments, int count, Option
     options->encode.extra_count = options->encoder_options.count;
     if (options->help || options->list || options->version)
         return true;
-    return check_pairs(&parser, error) && check_inputs(options, error) &&
-           check_layers(options, error) && check_outputs(options, error);
+    return check_pairs(&parser, error) && check_join(&parser, error) &&
+           check_inputs(options, error) && check_layers(options, error) &&
+           check_outputs(options, error);
 }

@@ -16,6 +16,11 @@ typedef struct {
     TextList names, files;
 } NamedFiles;
 
+// From -part K/N.
+typedef struct {
+    int index, count;
+} Share;
+
 typedef enum { ONLY_STILLS, ONLY_CLIPS, ONLY_UNSET } Only;
 typedef enum { DITHER_BLUE, DITHER_NONE } Dither;
 
@@ -39,6 +44,9 @@ typedef struct {
     Only only; // ONLY_UNSET
     bool skip_existing, skip_newer, replace;
     int files_at_once;
+
+    Share part;
+    const char *join; // the folder of the parts
 
     const char *expect, *diff;
     int tolerance;

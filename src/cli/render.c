@@ -6,6 +6,7 @@
 #include "chain/runner.h"
 #include "cli/golden.h"
 #include "cli/learning.h"
+#include "cli/part.h"
 #include "cli/sources.h"
 
 typedef struct {
@@ -113,6 +114,10 @@ static bool finish(Render *render, Error *error)
 
 bool render(const Job *job, Compute compute, FrameObserver *observe, void *context, Error *error)
 {
+    if (job->parts_path)
+        return part_join(job, compute, error);
+    if (job_is_empty(job))
+        return part_write_nothing(job, error);
     Sources *sources = sources_open(job, compute, error);
     if (!sources)
         return false;

@@ -36,6 +36,12 @@ static inline Rational ticks_to_seconds(int64_t ticks, AVRational time_base)
     return rational_multiply((Rational){ticks, 1}, rational_from_av(time_base));
 }
 
+// The nearest.
+static inline int64_t seconds_to_ticks(Rational seconds, AVRational time_base)
+{
+    return rational_round(rational_divide(seconds, rational_from_av(time_base)));
+}
+
 // The longest step of which both are whole multiples. Zero is a multiple of any.
 static inline Rational common_step(Rational a, Rational b)
 {

@@ -17,6 +17,8 @@ typedef struct {
     Rational rate; // of a still or a sequence; or a new, constant rate for a clip
     // Begin with the frame that is on screen at `start`, not the first that begins at or after it.
     bool from_frame_showing;
+    bool may_be_empty;     // a part with no frame in it just ends
+    int64_t frames_before; // for numbering: those that other runs have read before `start`
     // Give samples deeper than 8 bits as floats from 0 to 1, instead of dithering them to RGBA8.
     bool keep_precision;
     Purpose purpose;

@@ -25,3 +25,8 @@ const SideTracks *reader_side_tracks(const Reader *reader);
 
 // Call before the first reader_read. Without a sink, the other streams are skipped.
 void reader_set_packet_sink(Reader *reader, PacketSink *sink, void *context);
+
+// In place of reader_read, where the frames have been rendered already: these give the sink its
+// packets for one frame, which ends at that time in the file, and then those that follow the last.
+bool reader_pass_frame(Reader *reader, Rational until, Error *error);
+bool reader_pass_end(Reader *reader, Error *error);

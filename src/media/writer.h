@@ -4,6 +4,7 @@
 #include "base/cpu.h"
 #include "base/error.h"
 #include "media/frame.h"
+#include "media/part_mark.h"
 #include "media/reader.h"
 
 // The encoding options as the user wrote them; NULL where not given.
@@ -23,7 +24,8 @@ typedef struct {
     int number_width;         // a sequence's numbers are padded with zeros to this
     const char *format;       // from -f; NULL goes by the extension
     EncodeOptions encode;
-    bool lossless; // a golden: only frames, which read back exactly, whatever `encode` says
+    bool lossless;        // a golden: only frames, which read back exactly, whatever `encode` says
+    const PartMark *part; // if the frames are one part of a clip, which then gets no other tracks
     Compute compute;
 } WriteOptions;
 
@@ -57,6 +59,11 @@ bool writer_finish(Writer *writer, Error *error);
 
 // Removes whatever an unfinished writer has made.
 void writer_close(Writer *writer);
+
+// Puts these parts end to end as they are, with the other tracks of `source`, which is open for all
+// that they cover and has not been read from.
+bool writer_join(const WriteOptions *options, Reader *source, const char *const *parts, int count,
+                 Error *error);
 
 // Arranges that a fatal signal or exit() leaves no temporary file. Call it once, before any thread
 // starts.

@@ -1,271 +1,7 @@
-// Opens the right kind of source, and picks from it the frames of the part that was asked for.
-#include "media/reader.h"
+// Picks from a source the frames of the part that was asked for.
+#include "media/read/reader_state.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "base/log.h"
-#include "base/memory.h"
-#include "base/sequence_name.h"
-#include "base/texture_memory.h"
-#include "media/av_util.h"
-#include "media/read/clip.h"
-#include "media/read/convert.h"
-#include "media/read/ffmpeg_log.h"
-#include "media/read/stb.h"
-
-#define DEFAULT_RATE ((Rational){30, 1})
 #define FOR_EVER ((Rational){INT32_MAX, 1})
-
-struct Reader {
-    Arena arena;
-    ReadOptions options;
-    const char *name;
-    Input input;
-    Clip *clip; // NULL for a still
-    MediaInfo info;
-    Converter converter;
-    Texture canvas;
-
-    Rational end; // of the part, or zero
-    bool retimes; // frames are given at a constant rate that is not the clip's own
-    int64_t first_tick;
-    ClipFrame current; // the clip's latest; it has no picture once that is in `texture`
-    Texture texture;
-    int64_t given;
-    Rational given_until;
-    bool ended;
-
-    PacketSink *sink;
-    void *sink_context;
-    bool sink_failed;
-};
-
-void media_start(void)
-{
-    ffmpeg_log_start();
-    stb_start();
-}
-
-static bool is_before(Rational a, Rational b)
-{
-    return rational_compare(a, b) < 0;
-}
-
-static Rational earlier(Rational a, Rational b)
-{
-    return is_before(a, b) ? a : b;
-}
-
-static Rational frames_to_seconds(int64_t frames, Rational rate)
-{
-    return rational_divide((Rational){frames, 1}, rate);
-}
-
-static Rational still_rate(const Reader *reader)
-{
-    return reader->options.rate.num ? reader->options.rate : DEFAULT_RATE;
-}
-
-// ---- Opening
-
-static bool convert(Reader *reader, Picture *picture, Error *error)
-{
-    reader->converter.size = reader->info.size;
-    bool ok = converter_run(&reader->converter, picture, &reader->texture, error);
-    picture_release(picture);
-    return ok;
-}
-
-static bool open_canvas(Reader *reader, Error *error)
-{
-    Size size = reader->options.canvas;
-    if (!texture_create(&reader->canvas, (TextureInfo){size, FORMAT_RGBA8, true}, error))
-        return false;
-    for (int y = 0; y < size.height; y++)
-        for (int x = 0; x < size.width; x++)
-            texture_row(&reader->canvas, y)[x] = 0xff000000;
-    reader->texture = reader->canvas;
-    reader->info = still_info(&(Still){0}, size);
-    return true;
-}
-
-// For formats of clips, such as AVIF, that may hold just one picture.
-static bool take_only_frame(Reader *reader, Error *error)
-{
-    Clip *clip = reader->clip;
-    bool ok = clip->next(clip, &reader->current, error) == READ_FRAME &&
-              convert(reader, &reader->current.picture, error);
-    clip->close(clip);
-    reader->clip = NULL;
-    return ok;
-}
-
-static bool open_still(Reader *reader, const Content *content, bool *is_stream, Error *error)
-{
-    Still still;
-    bool ok = still_decode(&reader->input, content,
-                           (Layer){reader->options.layer, reader->options.purpose}, &still, error);
-    *is_stream = still.is_stream;
-    if (ok && !still.is_stream) {
-        if (still.has_more_pages && !reader->options.quiet)
-            log_note("%s: only the first of its pages is read", reader->name);
-        reader->info = still_info(&still, picture_stored_size(&still.picture));
-        ok = convert(reader, &still.picture, error);
-    }
-    picture_release(&still.picture);
-    return ok;
-}
-
-static bool open_file(Reader *reader, Rational from, Error *error)
-{
-    Input *input = &reader->input;
-    Content content;
-    if (!input_open(input, reader->options.path, error) || !sniff(input, &content, error) ||
-        !content_check_layer(&content, reader->options.layer, error))
-        return false;
-    if (content.type == CONTENT_ANIMATED_WEBP) {
-        reader->clip = webp_open_animation(input, error);
-        return reader->clip;
-    }
-    bool is_video = content.type == CONTENT_CONTAINER || content.type == CONTENT_ANIMATION;
-    if (!is_video && !open_still(reader, &content, &is_video, error))
-        return false;
-    if (!is_video)
-        return true;
-    if (content.type == CONTENT_CONTAINER && content.kind == MEDIA_STILL)
-        from = RATIONAL_ZERO;
-    reader->clip = video_open(input, &content, from, reader->options.compute.threads, error);
-    return reader->clip;
-}
-
-static bool open_source(Reader *reader, Error *error)
-{
-    const ReadOptions *options = &reader->options;
-    if (!options->path)
-        return open_canvas(reader, error);
-    Rational from = options->start;
-    if (options->rate.num) {
-        Rational ticks = rational_multiply(options->start, options->rate);
-        reader->first_tick =
-            options->from_frame_showing ? rational_floor(ticks) : rational_ceil(ticks);
-        from = frames_to_seconds(reader->first_tick, options->rate);
-    }
-    if (is_sequence_name(options->path)) {
-        reader->clip = sequence_open(options, from, still_rate(reader), error);
-        if (!reader->clip)
-            return false;
-    } else if (!open_file(reader, from, error)) {
-        return false;
-    }
-    if (!reader->clip)
-        return true;
-    reader->info = reader->clip->info;
-    return reader->info.kind == MEDIA_CLIP || take_only_frame(reader, error);
-}
-
-static void describe_still(Reader *reader)
-{
-    ReadOptions *options = &reader->options;
-    MediaInfo *info = &reader->info;
-    input_close(&reader->input);
-    info->may_have_alpha = !reader->texture.opaque;
-    info->plays = -1;
-    info->rate = still_rate(reader);
-    info->start = options->start;
-    info->time_base = common_step(frames_to_seconds(1, info->rate), options->start);
-    int64_t count = options->max_frames     ? options->max_frames
-                    : options->duration.num ? INT64_MAX
-                                            : 1;
-    if (options->duration.num)
-        count = FFMIN(count, rational_ceil(rational_multiply(options->duration, info->rate)));
-    options->max_frames = count;
-    info->duration = frames_to_seconds(count, info->rate);
-}
-
-static void describe_part(Reader *reader)
-{
-    const ReadOptions *options = &reader->options;
-    MediaInfo *info = &reader->info;
-    if (options->duration.num)
-        reader->end = rational_add(options->start, options->duration);
-    reader->retimes = options->rate.num && !reader->clip->numbered;
-    if (reader->retimes) {
-        info->rate = options->rate;
-        info->time_base = frames_to_seconds(1, options->rate);
-    }
-    // No frame can begin between the start and the next step of the clock.
-    Rational steps = {rational_ceil(rational_divide(options->start, info->time_base)), 1};
-    info->start = rational_multiply(steps, info->time_base);
-
-    Rational limits[] = {info->duration.num ? rational_subtract(info->duration, info->start)
-                                            : RATIONAL_ZERO,
-                         options->duration, frames_to_seconds(options->max_frames, info->rate)};
-    info->duration = RATIONAL_ZERO;
-    for (size_t i = 0; i < FF_ARRAY_ELEMS(limits); i++)
-        if (limits[i].num > 0)
-            info->duration = info->duration.num ? earlier(info->duration, limits[i]) : limits[i];
-    if (reader->clip->tracks) {
-        reader->clip->tracks->limit = reader->end;
-        reader->clip->tracks->max_frames = options->max_frames;
-    }
-}
-
-static Rational zero_if_unset(Rational value)
-{
-    return value.num ? rational(value.num, value.den) : RATIONAL_ZERO;
-}
-
-Reader *reader_open(const ReadOptions *options, Error *error)
-{
-    Reader *reader = allocate(1, sizeof *reader);
-    ReadOptions *own = &reader->options;
-    *own = *options;
-    own->path = options->path ? arena_format(&reader->arena, "%s", options->path) : NULL;
-    own->layer = options->layer ? arena_format(&reader->arena, "%s", options->layer) : NULL;
-    own->start = zero_if_unset(options->start);
-    own->duration = zero_if_unset(options->duration);
-    own->rate = zero_if_unset(options->rate);
-    reader->name = !own->path               ? "the canvas"
-                   : strcmp(own->path, "-") ? own->path
-                                            : "standard input";
-    reader->input.descriptor = -1;
-    reader->end = RATIONAL_ZERO;
-    reader->converter = (Converter){.name = reader->name,
-                                    .keep_precision = own->keep_precision,
-                                    .purpose = own->purpose,
-                                    .quiet = own->quiet,
-                                    .compute = own->compute};
-    if (!open_source(reader, error)) {
-        error_prefix(error, "%s", reader->name);
-        reader_close(reader);
-        return NULL;
-    }
-    if (reader->clip)
-        describe_part(reader);
-    else
-        describe_still(reader);
-    return reader;
-}
-
-void reader_close(Reader *reader)
-{
-    if (!reader)
-        return;
-    picture_release(&reader->current.picture);
-    if (reader->clip)
-        reader->clip->close(reader->clip);
-    input_close(&reader->input);
-    converter_release(&reader->converter);
-    texture_destroy(&reader->canvas);
-    arena_release(&reader->arena);
-    free(reader);
-}
-
-const MediaInfo *reader_info(const Reader *reader)
-{
-    return &reader->info;
-}
 
 // ---- Other tracks
 
@@ -364,12 +100,21 @@ static bool finish(Reader *reader, Error *error)
             until = limit;
         return !reader_side_tracks(reader) || reader->clip->finish(reader->clip, until, error);
     }
+    if (reader->options.may_be_empty)
+        return true;
     Rational length = reader->clip->info.duration;
     if (length.num && !is_before(reader->options.start, length))
         return fail(error, STATUS_FILE, "has no frame at %g s, as it is only %g s long",
                     rational_to_double(reader->options.start), rational_to_double(length));
     return fail(error, STATUS_FILE, "has no frame in the part from %g s; check -ss and -t",
                 rational_to_double(reader->options.start));
+}
+
+static bool name_failure(const Reader *reader, Error *error)
+{
+    if (!reader->sink_failed)
+        error_prefix(error, "%s", reader->name);
+    return false;
 }
 
 ReadResult reader_read(Reader *reader, Frame *frame, Error *error)
@@ -379,18 +124,33 @@ ReadResult reader_read(Reader *reader, Frame *frame, Error *error)
     Frame next;
     ReadResult result = pick_frame(reader, &next, error);
     Picture *fresh = &reader->current.picture;
-    if ((result == READ_FRAME && fresh->frame && !convert(reader, fresh, error)) ||
+    if ((result == READ_FRAME && fresh->frame && !reader_convert(reader, fresh, error)) ||
         (result == READ_END && !finish(reader, error)))
         result = READ_FAILED;
-    if (result == READ_FAILED && !reader->sink_failed)
-        error_prefix(error, "%s", reader->name);
+    if (result == READ_FAILED)
+        name_failure(reader, error);
     if (result != READ_FRAME)
         return result;
     reader->given++;
     reader->given_until = rational_add(next.time, next.duration);
     next.picture = reader->texture;
     next.storage = reader->converter.storage;
-    next.number = reader->clip && reader->clip->numbered ? reader->current.number : reader->given;
+    next.number = reader->clip && reader->clip->numbered
+                      ? reader->current.number
+                      : reader->options.frames_before + reader->given;
     *frame = next;
     return READ_FRAME;
+}
+
+bool reader_pass_frame(Reader *reader, Rational until, Error *error)
+{
+    reader->given++;
+    reader->given_until = until;
+    return !reader_side_tracks(reader) || reader->clip->keep_up(reader->clip, until, error) ||
+           name_failure(reader, error);
+}
+
+bool reader_pass_end(Reader *reader, Error *error)
+{
+    return finish(reader, error) || name_failure(reader, error);
 }

@@ -142,6 +142,13 @@ static bool start_side_packets(Video *video, Error *error)
                               error);
 }
 
+static bool keep_up(Clip *clip, Rational until, Error *error)
+{
+    Video *video = (Video *)clip;
+    return start_side_packets(video, error) &&
+           side_packets_keep_up(&video->track.side, track_timestamp(&video->track, until), error);
+}
+
 static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
 {
     Video *video = (Video *)clip;
@@ -162,9 +169,7 @@ static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
     frame->duration = ticks_to_seconds(track->ahead ? av_sat_sub64(track->ahead->pts, timestamp)
                                                     : last_frame_duration(track, timestamp),
                                        track->time_base);
-    return side_packets_keep_up(&track->side, track_timestamp(track, frame->time), error)
-               ? READ_FRAME
-               : READ_FAILED;
+    return keep_up(clip, frame->time, error) ? READ_FRAME : READ_FAILED;
 }
 
 static void set_sink(Clip *clip, PacketSink *sink, void *context)
@@ -213,8 +218,11 @@ Clip *video_open(const Input *input, const Content *content, Rational from, int 
                  Error *error)
 {
     Video *video = allocate(1, sizeof *video);
-    video->clip =
-        (Clip){.next = next_frame, .close = close_clip, .set_sink = set_sink, .finish = finish};
+    video->clip = (Clip){.next = next_frame,
+                         .close = close_clip,
+                         .set_sink = set_sink,
+                         .keep_up = keep_up,
+                         .finish = finish};
     video->track = (Track){.input = input, .threads = threads};
     if (content->type == CONTENT_ANIMATION)
         video->track.tick = content->animation.tick;

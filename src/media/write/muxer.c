@@ -182,6 +182,22 @@ AVStream *muxer_add_stream(Muxer *muxer, Error *error)
     return stream;
 }
 
+void muxer_fit_to_video(Muxer *muxer, AVStream *video)
+{
+    if (!muxer->format->is_quicktime)
+        return;
+    // An edit list places the first frame, and counts in the whole movie's unit: by default 1 ms.
+    enum { LEAST_SCALE = 10000, MOST_SCALE = 1000000 };
+    int scale = video->time_base.den;
+    while (scale < LEAST_SCALE)
+        scale *= 2;
+    if (scale <= MOST_SCALE)
+        av_opt_set_int(muxer->context->priv_data, "movie_timescale", scale, 0);
+    // Apple's players take HEVC only under this tag.
+    if (video->codecpar->codec_id == AV_CODEC_ID_HEVC)
+        video->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+}
+
 // A failed write explains more than whatever the muxer made of it.
 static bool check(Muxer *muxer, int code, Error *error)
 {
@@ -204,6 +220,12 @@ bool muxer_write(Muxer *muxer, const AVStream *stream, AVPacket *packet, AVRatio
 {
     pthread_mutex_lock(&muxer->lock);
     av_packet_rescale_ts(packet, time_base, stream->time_base);
+    if (muxer->lead.num) {
+        int64_t lead = seconds_to_ticks(muxer->lead, stream->time_base);
+        packet->pts -= lead;
+        if (packet->dts != AV_NOPTS_VALUE)
+            packet->dts -= lead;
+    }
     packet->stream_index = stream->index;
     packet->pos = -1;
     bool ok = check(muxer, av_interleaved_write_frame(muxer->context, packet), error);

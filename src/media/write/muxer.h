@@ -4,6 +4,7 @@
 #include <libavformat/avformat.h>
 #include <pthread.h>
 
+#include "base/rational.h"
 #include "media/write/formats.h"
 #include "media/write/output_file.h"
 
@@ -11,6 +12,9 @@ typedef struct {
     const OutputFormat *format;
     OutputFile output;
     AVFormatContext *context; // add streams and set options here, then call muxer_start
+    // Taken off each time after it is rounded to the container's clock, so that a part's frames
+    // are spaced just as they would be in the whole. It may be left zeroed.
+    Rational lead;
     pthread_mutex_t lock;
 } Muxer;
 
@@ -20,6 +24,8 @@ bool muxer_accepts(const OutputFormat *format, const AVCodecParameters *stream);
 // The muxer starts out zeroed, and muxer_close follows even a failure.
 bool muxer_open(Muxer *muxer, const OutputFormat *format, const char *path, Error *error);
 AVStream *muxer_add_stream(Muxer *muxer, Error *error);
+// Call it once the video's stream has its codec and time base.
+void muxer_fit_to_video(Muxer *muxer, AVStream *video);
 bool muxer_start(Muxer *muxer, Error *error);
 
 // For any thread. Takes the packet's contents, whose times count in `time_base`.

@@ -208,7 +208,7 @@ SideStreams *side_streams_open(Muxer *muxer, const Destination *destination, Err
     sides->destination = destination;
     sides->muxer = muxer;
     const SideTracks *source = source_tracks(destination);
-    if (!source || !muxer->format->audio_codec)
+    if (!source || !muxer->format->audio_codec || destination->options.part)
         return sides;
     sides->source = *source;
     sides->track_count = source->container->nb_streams;

@@ -79,5 +79,6 @@ void tags_carry_over(AVFormatContext *container, AVStream *video, const Destinat
         av_dict_set(&container->metadata, "timecode", NULL, 0);
         av_dict_set(&video->metadata, "timecode", NULL, 0);
     }
-    copy_chapters(container, tracks, info);
+    if (!destination->options.part)
+        copy_chapters(container, tracks, info);
 }

@@ -1,8 +1,7 @@
 // MP4, MOV, MKV, WebM and Y4M: which frame goes at which time, beside the source's other tracks.
-#include <libavutil/opt.h>
-
 #include "base/log.h"
 #include "media/av_util.h"
+#include "media/write/part_file.h"
 #include "media/write/side_streams.h"
 #include "media/write/sink.h"
 #include "media/write/tags.h"
@@ -49,15 +48,14 @@ static Rational choose_shift(const VideoSink *sink, const Frame *first)
     return rational_subtract(first->time, rational_multiply(ticks, sink->tick));
 }
 
-// An edit list places the first frame, and counts in the whole movie's unit: by default 1 ms.
-static void match_movie_timescale(VideoSink *sink)
+// Its times are those of the whole until the muxer has rounded them.
+static void start_part(VideoSink *sink, const PartMark *mark, const Frame *first)
 {
-    enum { LEAST = 10000, MOST = 1000000 };
-    int scale = sink->stream->time_base.den;
-    while (scale < LEAST)
-        scale *= 2;
-    if (scale <= MOST)
-        av_opt_set_int(sink->muxer.context->priv_data, "movie_timescale", scale, 0);
+    part_mark_write(mark, sink->muxer.context);
+    if (sink->constant_rate)
+        return;
+    sink->shift = rational_subtract(first->time, mark->place);
+    sink->muxer.lead = mark->place;
 }
 
 static bool start(VideoSink *sink, const Frame *first, Error *error)
@@ -82,15 +80,12 @@ static bool start(VideoSink *sink, const Frame *first, Error *error)
         log_note("%s: %s needs an even size, so %dx%d is padded to %dx%d", destination->name,
                  encoder->codec->name, size.width, size.height, encoder->width, encoder->height);
 
-    if (settings->format->is_quicktime) {
-        match_movie_timescale(sink);
-        // Apple's players take HEVC only under this tag.
-        if (encoder->codec_id == AV_CODEC_ID_HEVC)
-            sink->stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    }
+    muxer_fit_to_video(&sink->muxer, sink->stream);
     sink->constant_rate = video_encoder_needs_constant_rate(settings, &destination->info);
     sink->tick = rational_from_av(encoder->time_base);
     sink->shift = choose_shift(sink, first);
+    if (destination->options.part)
+        start_part(sink, destination->options.part, first);
     return muxer_start(&sink->muxer, error) && side_streams_start(sink->sides, sink->shift, error);
 }
 

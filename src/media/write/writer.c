@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "media/write/join.h"
 #include "media/write/side_plan.h"
 #include "media/write/sink.h"
 #include "media/write/temp_file.h"
@@ -87,7 +88,8 @@ static bool open_sink(Writer *writer, Error *error)
     writer->state = arena_allocate(&writer->arena, 1, writer->sink->state_size);
     if (!writer->sink->open(writer->state, destination, error))
         return false;
-    if (writer->sink != &still_sink && !destination->settings.format->audio_codec)
+    if (writer->sink != &still_sink && !destination->settings.format->audio_codec &&
+        !destination->options.part)
         side_plan_note_none_kept(destination);
     return true;
 }
@@ -137,4 +139,20 @@ void writer_close(Writer *writer)
         writer->sink->close(writer->state);
     arena_release(&writer->arena);
     free(writer);
+}
+
+bool writer_join(const WriteOptions *options, Reader *source, const char *const *parts, int count,
+                 Error *error)
+{
+    Arena arena = {0};
+    Destination destination = {.name = describe(&arena, options),
+                               .options = *options,
+                               .info = *reader_info(source),
+                               .source = source};
+    bool ok = check_options(&destination.settings, options, error) &&
+              join_parts(&destination, parts, count, error);
+    if (!ok)
+        error_prefix(error, "%s", destination.name);
+    arena_release(&arena);
+    return ok;
 }

@@ -1,0 +1,48 @@
+// What opening a reader and reading from it share.
+#pragma once
+
+#include "base/memory.h"
+#include "media/read/clip.h"
+#include "media/read/convert.h"
+
+struct Reader {
+    Arena arena;
+    ReadOptions options;
+    const char *name;
+    Input input;
+    Clip *clip; // NULL for a still
+    MediaInfo info;
+    Converter converter;
+    Texture canvas;
+
+    Rational end; // of the part, or zero
+    bool retimes; // frames are given at a constant rate that is not the clip's own
+    int64_t first_tick;
+    ClipFrame current; // the clip's latest; it has no picture once that is in `texture`
+    Texture texture;
+    int64_t given;
+    Rational given_until;
+    bool ended;
+
+    PacketSink *sink;
+    void *sink_context;
+    bool sink_failed;
+};
+
+// Makes the picture into `texture`, and releases it.
+bool reader_convert(Reader *reader, Picture *picture, Error *error);
+
+static inline bool is_before(Rational a, Rational b)
+{
+    return rational_compare(a, b) < 0;
+}
+
+static inline Rational earlier(Rational a, Rational b)
+{
+    return is_before(a, b) ? a : b;
+}
+
+static inline Rational frames_to_seconds(int64_t frames, Rational rate)
+{
+    return rational_divide((Rational){frames, 1}, rate);
+}
