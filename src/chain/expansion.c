@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/texture_memory.h"
+#include "chain/history.h"
+#include "retrofx/history.h"
 
 // ---- What filter.h promises to filters
 
@@ -76,6 +78,25 @@ TextureRef plan_convert(const FilterCall *call, TextureRef texture, Format forma
                                       .shade = call->expansion->kernels->keep_pixels,
                                       .inputs = {texture},
                                       .format = format});
+}
+
+TextureRef plan_earlier(const FilterCall *call, TextureRef texture, int frames)
+{
+    TextureInfo info = history_info(expansion_texture(call->expansion, texture)->info);
+    return add_texture(call->expansion, (LocalTexture){info, .age = frames, .recalls = texture});
+}
+
+TextureRef plan_feedback(const FilterCall *call, Size size, Format format)
+{
+    if (!plan_check_size(call, size))
+        return call->input;
+    TextureInfo info = history_info((TextureInfo){.size = size, .format = format});
+    return add_texture(call->expansion, (LocalTexture){info, .age = 1});
+}
+
+void plan_close_feedback(const FilterCall *call, TextureRef feedback, TextureRef pass)
+{
+    expansion_texture(call->expansion, feedback)->recalls = pass;
 }
 
 // ---- Keeping an expansion up to date
@@ -164,6 +185,17 @@ ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
     expansion->outside_count = expansion->texture_count;
     run_plan_function(expansion, filter, input, census);
     return expansion->failed ? EXPANSION_FAILED : EXPANSION_REMADE;
+}
+
+ExpansionChange expansion_recall(Expansion *expansion, const GraphNode *node, TextureInfo recalled)
+{
+    TextureInfo info = history_info(recalled);
+    if (expansion->node && texture_info_equal(expansion->textures->info, info))
+        return EXPANSION_KEPT;
+    expansion_release(expansion);
+    expansion->node = node;
+    expansion->result = add_texture(expansion, (LocalTexture){info, .age = node->age});
+    return EXPANSION_REMADE;
 }
 
 void expansion_release(Expansion *expansion)

@@ -5,11 +5,14 @@
 #include "chain/graph_parts.h"
 #include "kernel/kernel_set.h"
 
-// A texture that the filter can refer to: first those from outside, then its passes' results.
+// A texture that the filter can refer to: first those from outside, then those that it plans.
 typedef struct {
     TextureInfo info;
     Link link;     // of one from outside
     PassSpec spec; // of a pass
+    int age;       // in frames, of an earlier frame; else 0
+    // What it is an earlier frame of; or none, where the node's `recalls` says.
+    TextureRef recalls;
 } LocalTexture;
 
 typedef struct Expansion {
@@ -32,6 +35,8 @@ typedef enum { EXPANSION_KEPT, EXPANSION_REMADE, EXPANSION_FAILED } ExpansionCha
 ExpansionChange expansion_update(Expansion *expansion, const GraphNode *node,
                                  const KernelSet *kernels, const ColorCensus *census, double time,
                                  LinkInfo *link_info, const void *context, Error *error);
+// The same, for a node that is an earlier frame of a texture like `recalled`.
+ExpansionChange expansion_recall(Expansion *expansion, const GraphNode *node, TextureInfo recalled);
 void expansion_release(Expansion *expansion);
 
 static inline LocalTexture *expansion_texture(const Expansion *expansion, TextureRef texture)

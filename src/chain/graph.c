@@ -9,12 +9,19 @@
 #include "chain/palette_value.h"
 #include "chain/resolve.h"
 #include "chain/scope.h"
+#include "retrofx/history.h"
 
 typedef struct {
     Graph *graph;
     const GraphRequest *request;
     Error *error;
 } Builder;
+
+static Link add_node(Graph *graph, GraphNode node)
+{
+    *arena_append(&graph->arena, graph->nodes, graph->node_count) = node;
+    return graph->node_count - 1;
+}
 
 static Link file_source(Graph *graph, const char *path)
 {
@@ -27,14 +34,65 @@ static Link file_source(Graph *graph, const char *path)
     return source_link(graph->source_count - 1);
 }
 
-static bool find_texture(const Builder *builder, const Scope *scope, Value *value)
+static bool find_named(const Builder *builder, const Scope *scope, const char *name, Link *link)
 {
-    if (scope_find_texture(scope, value->text, &value->index))
+    if (scope_find_texture(scope, name, link))
         return true;
-    if (!strpbrk(value->text, "./"))
-        return scope_refuse_texture(scope, value->text, builder->error);
+    if (!strpbrk(name, "./"))
+        return scope_refuse_texture(scope, name, builder->error);
     Graph *graph = builder->graph;
-    value->index = file_source(graph, path_from(&graph->arena, scope->script->folder, value->text));
+    *link = file_source(graph, path_from(&graph->arena, scope->script->folder, name));
+    return true;
+}
+
+// A fault in a built-in script's use is reported where the user wrote its name.
+static Location user_location(const Scope *scope, Location at)
+{
+    return scope->script->built_in ? scope->used_at : at;
+}
+
+// The node for NAME@-AGE, which those who name it in one script share.
+static Link recall(Graph *graph, Scope *scope, const char *name, int age, Location at)
+{
+    GraphNode node = {.name = arena_format(&graph->arena, "%s%s@-%d", scope->prefix, name, age),
+                      .at = user_location(scope, at),
+                      .input = scope->input,
+                      .age = age};
+    bool known = scope_find_texture(scope, name, &node.recalls);
+    for (int i = 0; !known && i < scope->awaited_count; i++)
+        if (strcmp(graph->nodes[scope->awaited[i].node].name, node.name) == 0)
+            return scope->awaited[i].node;
+    if (!known)
+        *arena_append(&graph->arena, scope->awaited, scope->awaited_count) =
+            (Awaited){name, graph->node_count};
+    return add_node(graph, node);
+}
+
+static bool find_awaited(const Builder *builder, const Scope *scope)
+{
+    for (int i = 0; i < scope->awaited_count; i++) {
+        GraphNode *node = &builder->graph->nodes[scope->awaited[i].node];
+        if (!find_named(builder, scope, scope->awaited[i].name, &node->recalls)) {
+            error_locate(builder->error, node->at);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool find_texture(const Builder *builder, const Binding *binding, Value *value)
+{
+    const char *mark = strrchr(value->text, '@');
+    char *end = NULL;
+    long offset = mark ? strtol(mark + 1, &end, 10) : 0;
+    if (!mark || end == mark + 1 || *end)
+        return find_named(builder, binding->scope, value->text, &value->index);
+    if (offset > -1 || offset < -MAX_FRAMES_BACK)
+        return fail(builder->error, STATUS_USAGE, "an earlier frame is from @-1 to @-%d, not %.40s",
+                    MAX_FRAMES_BACK, mark);
+    Graph *graph = builder->graph;
+    const char *name = arena_format(&graph->arena, "%.*s", (int)(mark - value->text), value->text);
+    value->index = recall(graph, binding->scope, name, (int)-offset, binding->argument.text_at);
     return true;
 }
 
@@ -50,12 +108,6 @@ static bool load_image(const Builder *builder, const Scope *scope, Value *value)
     *arena_append(&graph->arena, graph->files, graph->file_count) = path;
     value->image = image;
     return true;
-}
-
-// A fault in a built-in script's use is reported where the user wrote its name.
-static Location user_location(const Scope *scope, Location at)
-{
-    return scope->script->built_in ? scope->used_at : at;
 }
 
 static bool blame(const Builder *builder, const Binding *binding, const Node *node,
@@ -77,7 +129,7 @@ static bool evaluate(const Builder *builder, Binding binding, const Node *node, 
         return true;
     bool good = binding_follow(&binding, param, builder->error) &&
                 binding_parse(&binding, param, value, builder->error) &&
-                (param->type != PARAM_TEXTURE || find_texture(builder, binding.scope, value)) &&
+                (param->type != PARAM_TEXTURE || find_texture(builder, &binding, value)) &&
                 (param->type != PARAM_IMAGE || load_image(builder, binding.scope, value)) &&
                 (param->type != PARAM_PALETTE || !value->set ||
                  palette_value_load(builder->graph, builder->request, binding.scope->script->folder,
@@ -114,20 +166,17 @@ static bool bind_values(const Builder *builder, Scope *scope, const Node *node, 
     return true;
 }
 
-static GraphNode *add_node(Graph *graph, const Scope *scope, const Node *node, Definition filter,
-                           Link *link, PassSettings settings)
+static GraphNode make_node(Graph *graph, const Scope *scope, const Node *node, Definition filter,
+                           Link input, PassSettings settings)
 {
-    GraphNode *made = arena_append(&graph->arena, graph->nodes, graph->node_count);
-    *made = (GraphNode){
+    return (GraphNode){
         .name = arena_format(&graph->arena, "%s%s", scope->prefix, node_name(node)),
         .at = user_location(scope, node->at),
         .filter = filter.filter,
-        .input = *link,
+        .input = input,
         .values = arena_allocate(&graph->arena, filter.param_count, sizeof(Value)),
         .settings = settings,
     };
-    *link = graph->node_count - 1;
-    return made;
 }
 
 static bool bind_uniform(const Builder *builder, Scope *inner, const Node *node, int index)
@@ -155,7 +204,8 @@ static bool flatten_inner(const Builder *builder, Scope *scope, NamedPass *pass,
     const Node *node = pass->node;
     const Script *script = node->definition.script;
     if (settings_resize(&settings))
-        add_node(graph, scope, node, library_copy(), &pass->link, settings);
+        pass->link =
+            add_node(graph, make_node(graph, scope, node, library_copy(), pass->link, settings));
     settings.size = (SizeSpec){0};
 
     Scope *inner = pass->inner = arena_allocate(&graph->arena, 1, sizeof *inner);
@@ -191,9 +241,11 @@ static bool flatten_pass(const Builder *builder, Scope *scope, NamedPass *pass)
     }
     if (node->definition.script)
         return flatten_inner(builder, scope, pass, settings);
-    return bind_values(
-        builder, scope, node,
-        add_node(builder->graph, scope, node, node->definition, &pass->link, settings));
+    GraphNode made = make_node(builder->graph, scope, node, node->definition, pass->link, settings);
+    if (!bind_values(builder, scope, node, &made))
+        return false;
+    pass->link = add_node(builder->graph, made);
+    return true;
 }
 
 // `link` comes in as the script's input, and goes out as its result.
@@ -206,7 +258,7 @@ static bool flatten_script(const Builder *builder, Scope *scope, Link *link)
         *arena_append(&builder->graph->arena, scope->passes, scope->pass_count) = pass;
         *link = pass.link;
     }
-    return true;
+    return find_awaited(builder, scope);
 }
 
 static void mark_needed(Graph *graph, Link link)
@@ -220,6 +272,10 @@ static void mark_needed(Graph *graph, Link link)
         return;
     node->needed = true;
     mark_needed(graph, node->input);
+    if (node->age) {
+        mark_needed(graph, node->recalls);
+        return;
+    }
     const Filter *filter = library_filter(node->filter);
     for (int i = 0; i < filter->param_count; i++)
         if (filter->params[i].type == PARAM_TEXTURE && node->values[i].set)
@@ -250,8 +306,7 @@ static bool add_text_result(Graph *graph, const char *output, Error *error)
     GraphNode text = graph->nodes[last];
     text.as_text = true;
     text.settings.format = FORMAT_RGBA8;
-    *arena_append(&graph->arena, graph->nodes, graph->node_count) = text;
-    graph->results[graph->result_count - 1] = graph->node_count - 1;
+    graph->results[graph->result_count - 1] = add_node(graph, text);
     graph->result_names[graph->result_count - 1] = "text";
     return true;
 }

@@ -18,7 +18,7 @@ static inline int link_source(Link link)
     return -1 - link;
 }
 
-// One use of a filter. Scripts leave nothing but these.
+// One use of a filter, or of an earlier frame. Scripts leave nothing but these.
 typedef struct {
     const char *name; // outer.inner
     Location at;      // the nearest place in what the user wrote
@@ -30,11 +30,15 @@ typedef struct {
     bool needed; // by a result
     bool learns; // from the colours of its input, all through the file
     bool as_text;
+    // Where `age` is not 0 there is no filter: the node is `recalls`, that many frames ago. That
+    // may be a later node, whose size is at first taken to be that of `input`.
+    int age;
+    Link recalls;
 } GraphNode;
 
 struct Graph {
     Arena arena;
-    GraphNode *nodes; // each after all that it reads
+    GraphNode *nodes; // each after all that it reads of the same frame
     int node_count;
     GraphSource *sources;
     int source_count;
@@ -46,3 +50,10 @@ struct Graph {
     Texture **images;
     int image_count;
 };
+
+// A graph that is cut short, to teach a filter, may lack the node. Its frames are run singly, so
+// any texture will do.
+static inline Link graph_recalled(const Graph *graph, const GraphNode *node)
+{
+    return node->recalls < graph->node_count ? node->recalls : node->input;
+}

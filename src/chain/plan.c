@@ -1,5 +1,7 @@
 #include "chain/plan.h"
 
+#include <stdlib.h>
+
 // Far enough apart that a filter's inner passes share no place with any filter's result.
 enum { INNER_PLACE_STEP = 2 * MAX_PASSES + 1 };
 
@@ -15,8 +17,27 @@ static int step_of(Link link, const int *node_results)
     return link < 0 ? link_source(link) : node_results[link];
 }
 
+// Gives a node's earlier frames their memories: one for each texture, whatever their ages.
+static void add_memories(Plan *plan, const Expansion *expansion, int node, const int *steps)
+{
+    const int first = plan->memory_count;
+    for (int i = expansion->outside_count; i < expansion->texture_count; i++) {
+        const LocalTexture *earlier = &expansion->textures[i];
+        if (!earlier->age)
+            continue;
+        int kept = earlier->recalls.id ? steps[earlier->recalls.id - 1] : NO_STEP, index = first;
+        while (index < plan->memory_count && plan->memories[index].step != kept)
+            index++;
+        if (index == plan->memory_count)
+            *arena_append(&plan->arena, plan->memories, plan->memory_count) =
+                (Memory){.step = kept, .node = node, .ordinal = index - first};
+        plan->memories[index].depth = int_max(plan->memories[index].depth, earlier->age);
+        plan->steps[steps[i]].memory = index;
+    }
+}
+
 // Returns the step that is the node's result.
-static int add_expansion(Plan *plan, const Expansion *expansion, const int *node_results)
+static int add_expansion(Plan *plan, const Expansion *expansion, int index, const int *node_results)
 {
     const GraphNode *node = expansion->node;
     int *steps = arena_allocate(&plan->arena, expansion->texture_count, sizeof *steps), depth = 0;
@@ -33,11 +54,13 @@ static int add_expansion(Plan *plan, const Expansion *expansion, const int *node
                      .sampling = node->settings.sampling,
                      .wrap = node->settings.wrap,
                      .depth = depth,
+                     .age = made->age,
                      .dither_place = depth + passes_after * INNER_PLACE_STEP};
         for (int k = 0; k < MAX_PASS_INPUTS; k++)
             step.inputs[k] = made->spec.inputs[k].id ? steps[made->spec.inputs[k].id - 1] : NO_STEP;
         steps[i] = add_step(plan, step);
     }
+    add_memories(plan, expansion, index, steps);
     return steps[expansion->result.id - 1];
 }
 
@@ -60,16 +83,45 @@ static void count_readers(Plan *plan, int result_count)
 {
     for (int i = 0; i < result_count; i++)
         plan->steps[plan->results[i]].readers++;
+    for (int i = 0; i < plan->memory_count; i++) {
+        plan->steps[plan->memories[i].step].readers++;
+        plan->steps[plan->memories[i].step].remembered = true;
+    }
     for (int i = plan->step_count - 1; i >= plan->source_count; i--)
         for (int k = 0; k < MAX_PASS_INPUTS && plan->steps[i].readers; k++)
-            if (plan->steps[i].inputs[k] != NO_STEP)
-                plan->steps[plan->steps[i].inputs[k]].readers++;
+            if (plan->steps[i].inputs[k] != NO_STEP) {
+                Step *input = &plan->steps[plan->steps[i].inputs[k]];
+                input->readers++;
+                input->remembered |= plan->steps[i].remembered;
+            }
+}
+
+// Each round follows every path through one more memory. Only a loop outlasts them.
+int plan_reach(const Plan *plan)
+{
+    int *reach = allocate(plan->step_count, sizeof *reach), longest = 0;
+    bool grew = true;
+    for (int round = 0; grew && round <= plan->memory_count; round++) {
+        grew = false;
+        for (int i = plan->source_count; i < plan->step_count; i++) {
+            const Step *step = &plan->steps[i];
+            int frames = step->age ? step->age + reach[plan->memories[step->memory].step] : 0;
+            for (int k = 0; k < MAX_PASS_INPUTS; k++)
+                if (step->inputs[k] != NO_STEP)
+                    frames = int_max(frames, reach[step->inputs[k]]);
+            grew |= frames > reach[i];
+            reach[i] = frames;
+            longest = int_max(longest, frames);
+        }
+    }
+    free(reach);
+    return grew ? -1 : longest;
 }
 
 int plan_next(const Plan *plan, int step)
 {
     step = int_max(step + 1, plan->source_count);
-    while (step < plan->step_count && !plan->steps[step].readers)
+    while (step < plan->step_count && (!plan->steps[step].readers || plan->steps[step].age))
         step++;
     return step;
 }
@@ -96,7 +148,13 @@ void plan_make(Plan *plan, const Graph *graph, const Expansion *expansions,
     int *node_results = arena_allocate(&plan->arena, graph->node_count, sizeof *node_results);
     for (int i = 0; i < graph->node_count; i++)
         if (graph->nodes[i].needed)
-            node_results[i] = add_expansion(plan, &expansions[i], node_results);
+            node_results[i] = add_expansion(plan, &expansions[i], i, node_results);
+    for (int i = 0; i < plan->memory_count; i++) {
+        Memory *memory = &plan->memories[i];
+        if (memory->step == NO_STEP)
+            memory->step =
+                step_of(graph_recalled(graph, &graph->nodes[memory->node]), node_results);
+    }
     plan->results = arena_allocate(&plan->arena, graph->result_count, sizeof *plan->results);
     for (int i = 0; i < graph->result_count; i++)
         plan->results[i] = add_result(plan, step_of(graph->results[i], node_results),

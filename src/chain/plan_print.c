@@ -15,6 +15,8 @@ static const char *texture_name(Arena *arena, const Plan *plan, int index)
     const Step *step = &plan->steps[index];
     if (index < plan->source_count)
         return step->name;
+    if (step->age)
+        return arena_format(arena, "h%d@-%d", step->memory, step->age);
     return step->joins_next ? "(joined)" : arena_format(arena, "t%d", step->slot);
 }
 
@@ -52,6 +54,11 @@ void plan_print(const Plan *plan, const Graph *graph, FILE *to)
     for (int i = plan_next(plan, NO_STEP); i < plan->step_count; i = plan_next(plan, i))
         print_pass(&arena, plan, i, name_width, to);
 
+    for (int i = 0; i < plan->memory_count; i++) {
+        const Memory *memory = &plan->memories[i];
+        fprintf(to, "h%d: keeps %s for %d frame%s\n", i, texture_name(&arena, plan, memory->step),
+                memory->depth, plural(memory->depth, "s"));
+    }
     for (int i = 0; i < graph->result_count; i++) {
         Size size = plan->steps[plan->results[i]].info.size;
         fprintf(to, "%s: %s, %dx%d\n", graph->result_names[i],

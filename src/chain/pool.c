@@ -25,7 +25,7 @@ void plan_assign_slots(Plan *plan)
 {
     plan->slot_bytes = arena_allocate(&plan->arena, plan->step_count, sizeof *plan->slot_bytes);
     bool *taken = arena_allocate(&plan->arena, plan->step_count, sizeof *taken);
-    // A result counts among its texture's readers and never reads here, so it keeps its slot.
+    // A result or a memory counts as a reader and never reads here, so its texture keeps its slot.
     int *reads = arena_allocate(&plan->arena, plan->step_count, sizeof *reads);
 
     int trip_start = plan_next(plan, NO_STEP);

@@ -5,9 +5,10 @@
 #include "base/census.h"
 #include "base/parallel.h"
 #include "base/texture_memory.h"
+#include "chain/history.h"
 #include "chain/plan.h"
 
-enum { DEFAULT_TILE_HEIGHT = 8, SCRATCH_ALIGNMENT = 128 };
+enum { DEFAULT_TILE_HEIGHT = 8, SCRATCH_ALIGNMENT = 128, MAX_SIZING_ROUNDS = 16 };
 
 // Memory that is kept from frame to frame, and only ever grows.
 typedef struct {
@@ -27,6 +28,7 @@ struct Runner {
     Block *slots;
     int slot_count;
     Block scratch; // for every thread
+    Histories histories;
     // For each step of the plan:
     Texture *textures;
     Pass *passes;
@@ -61,10 +63,17 @@ void runner_set_rate(Runner *runner, Rational rate)
     runner->rate = rate;
 }
 
+void runner_forget(Runner *runner)
+{
+    histories_clear(&runner->histories);
+}
+
 void runner_free(Runner *runner)
 {
     if (!runner)
         return;
+    runner_forget(runner);
+    free(runner->histories.items);
     for (int i = 0; i < runner->graph->node_count; i++)
         expansion_release(&runner->expansions[i]);
     for (int i = 0; runner->censuses && i < runner->graph->node_count; i++)
@@ -89,6 +98,7 @@ struct Lesson {
 
 bool lesson_add(Lesson *lesson, const Texture *sources, Rational time, Error *error)
 {
+    runner_forget(lesson->upstream);
     if (!runner_run(lesson->upstream, sources, time, error))
         return false;
     census_add(lesson->census, runner_result(lesson->upstream, 0));
@@ -139,6 +149,43 @@ static TextureInfo link_info(const void *context, Link link)
     return expansion_texture(expansion, expansion->result)->info;
 }
 
+static ExpansionChange update_node(Runner *runner, int index, Rational time, Error *error)
+{
+    const GraphNode *node = &runner->graph->nodes[index];
+    Expansion *expansion = &runner->expansions[index];
+    if (!node->age)
+        return expansion_update(expansion, node, runner->kernels, runner->censuses[index],
+                                rational_to_double(time), link_info, runner, error);
+    Link recalled = graph_recalled(runner->graph, node);
+    bool known = recalled < 0 || runner->expansions[recalled].result.id;
+    return expansion_recall(expansion, node, link_info(runner, known ? recalled : node->input));
+}
+
+// An earlier frame of a later node starts with a guess at its size, so this goes round until
+// nothing changes.
+static bool update_expansions(Runner *runner, Rational time, Error *error)
+{
+    const Graph *graph = runner->graph;
+    for (int round = 0;; round++) {
+        const GraphNode *changed = NULL;
+        for (int i = 0; i < graph->node_count; i++) {
+            ExpansionChange change =
+                graph->nodes[i].needed ? update_node(runner, i, time, error) : EXPANSION_KEPT;
+            if (change == EXPANSION_KEPT)
+                continue;
+            plan_release(&runner->plan);
+            if (change == EXPANSION_FAILED)
+                return false;
+            changed = changed ? changed : &graph->nodes[i];
+        }
+        if (!changed)
+            return true;
+        if (round == MAX_SIZING_ROUNDS)
+            return fail_at(error, changed->at, "%s would change size with every frame",
+                           changed->name);
+    }
+}
+
 static bool update_plan(Runner *runner, const Texture *sources, Rational time, Error *error)
 {
     const Graph *graph = runner->graph;
@@ -150,20 +197,12 @@ static bool update_plan(Runner *runner, const Texture *sources, Rational time, E
             plan_release(plan);
         runner->sources[i] = texture_info(&sources[i]);
     }
-    for (int i = 0; i < graph->node_count; i++) {
-        if (!graph->nodes[i].needed)
-            continue;
-        ExpansionChange change = expansion_update(
-            &runner->expansions[i], &graph->nodes[i], runner->kernels, runner->censuses[i],
-            rational_to_double(time), link_info, runner, error);
-        if (change != EXPANSION_KEPT)
-            plan_release(plan);
-        if (change == EXPANSION_FAILED)
-            return false;
-    }
+    if (!update_expansions(runner, time, error))
+        return false;
     if (plan->steps)
         return true;
     plan_make(plan, graph, runner->expansions, runner->sources, runner->kernels);
+    histories_follow(&runner->histories, plan);
     runner->textures = arena_allocate(&plan->arena, plan->step_count, sizeof(Texture));
     runner->passes = arena_allocate(&plan->arena, plan->step_count, sizeof(Pass));
     runner->span_kernels = arena_allocate(&plan->arena, plan->step_count, sizeof(SpanKernel *));
@@ -191,12 +230,18 @@ static bool place_textures(Runner *runner, const Texture *sources, Error *error)
     for (int slot = 0; slot < plan->slot_count; slot++)
         if (!reserve(&runner->slots[slot], plan->slot_bytes[slot], error))
             return false;
+    for (int i = 0; i < plan->memory_count; i++)
+        if (!history_prepare(&runner->histories.items[i], plan->steps[plan->memories[i].step].info,
+                             plan->memories[i].depth, error))
+            return false;
 
     for (int i = 0; i < plan->step_count; i++) {
         const Step *step = &plan->steps[i];
         void *memory = step->slot == NO_SLOT ? NULL : runner->slots[step->slot].memory;
-        runner->textures[i] =
-            i < plan->source_count ? sources[i] : texture_over(memory, step->info);
+        runner->textures[i] = i < plan->source_count ? sources[i]
+                              : step->age
+                                  ? history_frame(&runner->histories.items[step->memory], step->age)
+                                  : texture_over(memory, step->info);
     }
     return true;
 }
@@ -257,7 +302,8 @@ static bool run_trip(Runner *runner, const Step *last, int count, Error *error)
     return !fault || fail(error, STATUS_USAGE, "%s", fault);
 }
 
-bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error)
+static bool run_frame(Runner *runner, const Texture *sources, Rational time, bool warming,
+                      Error *error)
 {
     if (!update_plan(runner, sources, time, error) || !place_textures(runner, sources, error))
         return false;
@@ -265,6 +311,8 @@ bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *er
     int bound = 0;
     for (int i = plan_next(plan, NO_STEP); i < plan->step_count; i = plan_next(plan, i)) {
         const Step *step = &plan->steps[i];
+        if (warming && !step->remembered)
+            continue;
         runner->passes[bound] = bind_pass(runner, i, time);
         runner->span_kernels[bound] = step->spec.shade;
         if (step->spec.begin_frame)
@@ -275,6 +323,40 @@ bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *er
         if (!run_trip(runner, step, bound, error))
             return false;
         bound = 0;
+    }
+    for (int i = 0; i < plan->memory_count; i++)
+        history_add(&runner->histories.items[i], &runner->textures[plan->memories[i].step],
+                    runner->compute.threads);
+    return true;
+}
+
+bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error)
+{
+    return run_frame(runner, sources, time, false, error);
+}
+
+bool runner_reach(Runner *runner, const Texture *sources, Rational time, int *frames, Error *error)
+{
+    if (!update_plan(runner, sources, time, error))
+        return false;
+    *frames = plan_reach(&runner->plan);
+    return true;
+}
+
+bool runner_warm(Runner *runner, const Texture *sources, Rational time, Error *error)
+{
+    return run_frame(runner, sources, time, true, error);
+}
+
+bool runner_settle(Runner *runner, const Texture *sources, Rational time, int frames, Error *error)
+{
+    bool steady = false;
+    for (int frame = 0; frame < frames && !steady; frame++) {
+        if (!runner_warm(runner, sources, time, error))
+            return false;
+        steady = true;
+        for (int i = 0; i < runner->histories.count && steady; i++)
+            steady = history_is_steady(&runner->histories.items[i]);
     }
     return true;
 }

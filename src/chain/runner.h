@@ -30,6 +30,17 @@ bool runner_learn(Runner *runner, SampleFeed *feed, void *context, Error *error)
 // size, also from one frame to the next. `time` is from the start of the file.
 bool runner_run(Runner *runner, const Texture *sources, Rational time, Error *error);
 
+enum { ENDLESS_REACH = -1 };
+
+// How many frames before this one its result depends on. With feedback there is no end to them.
+bool runner_reach(Runner *runner, const Texture *sources, Rational time, int *frames, Error *error);
+// Runs a frame only as far as later frames need it. It has no results.
+bool runner_warm(Runner *runner, const Texture *sources, Rational time, Error *error);
+// Warms up on the same frame until that changes nothing, or `frames` times.
+bool runner_settle(Runner *runner, const Texture *sources, Rational time, int frames, Error *error);
+// Makes the next frame the first.
+void runner_forget(Runner *runner);
+
 // Index 0 is the chain's result and the taps follow, then any text, all in RGBA8. Each may share
 // its pixels with a source, and lasts until the next run.
 const Texture *runner_result(const Runner *runner, int index);

@@ -162,8 +162,8 @@ bool scope_refuse_texture(const Scope *scope, const char *name, Error *error)
             return fail(
                 error, STATUS_USAGE,
                 "the pass '%.40s' has not run by then; a pass can read only those before it "
-                "in the chain, so that there is no cycle",
-                name);
+                "in the chain, so that there is no cycle; '%.40s@-1' is its previous frame",
+                name, name);
     // Built-in filters ask for these by default, so they are no slip of the user's.
     if (strcmp(name, "depth") == 0 || strcmp(name, "velocity") == 0)
         return fail(error, STATUS_USAGE, "there is no %s buffer; give one with -%s FILE", name,

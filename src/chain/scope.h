@@ -20,6 +20,12 @@ typedef struct {
     Scope *inner; // if the pass is a script
 } NamedPass;
 
+// An earlier frame of a pass that was yet to come when it was named.
+typedef struct {
+    const char *name;
+    Link node;
+} Awaited;
+
 struct Scope {
     Graph *graph;
     const Script *script;
@@ -30,6 +36,8 @@ struct Scope {
     Binding *bindings;     // for each of the script's parameters
     NamedPass *passes;
     int pass_count;
+    Awaited *awaited;
+    int awaited_count;
 };
 
 // Follows "$name" out to where the value was written. A number's stays, for its expression to use.

@@ -1,7 +1,5 @@
 #include "cli/learning.h"
 
-#include <sys/stat.h>
-
 #include "base/log.h"
 #include "cli/sources.h"
 
@@ -108,13 +106,6 @@ static bool feed_samples(void *context, Lesson *lesson, Error *error)
     return good;
 }
 
-static bool is_pipe(const char *path)
-{
-    struct stat status;
-    return path &&
-           (is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)));
-}
-
 bool learn_from_input(Runner *runner, const Job *job, MediaKind kind, Compute compute, Error *error)
 {
     int count;
@@ -122,15 +113,13 @@ bool learn_from_input(Runner *runner, const Job *job, MediaKind kind, Compute co
     // A lone still is its own first frame, and need not be decoded again.
     if (!graph_learns(job->graph) || (kind == MEDIA_STILL && count == 1))
         return true;
-    for (int i = 0; i < count; i++) {
-        const char *path = i ? job->source_paths[i] : job->input.path;
-        if (!is_pipe(path))
-            continue;
+    const char *pipe = sources_find_pipe(job);
+    if (pipe) {
         if (kind == MEDIA_CLIP)
             log_note(
                 "%s: cannot be read twice, so the automatic palette is that of the first frame "
                 "rendered; to learn from all of it, save it to a file",
-                i ? path : job->input.label);
+                pipe);
         return true;
     }
     return runner_learn(runner, feed_samples, &(Sampler){.job = job, .compute = compute}, error);

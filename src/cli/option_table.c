@@ -51,6 +51,8 @@ const Option option_table[] = {
      .help = "How many frames to render; makes a clip of a still"},
     {"r", "FPS", FIELD(rate, rate), .alias = "framerate",
      .help = "The rate of a still or sequence (30); retimes a video"},
+    {"warmup", "N", WHOLE(warm_up, 0, INT_MAX),
+     .help = "How many earlier frames a chain with feedback starts on (120)"},
 
     {"c:v", "CODEC", FIELD(text, encode.video_codec), .heading = "Encoding",
      .help = "The video encoder, by FFmpeg's name"},

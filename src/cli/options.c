@@ -253,6 +253,7 @@ bool options_parse(Arena *arena, const char *const *arguments, int count, Option
                          .duration = RATIONAL_ZERO,
                          .rate = RATIONAL_ZERO,
                          .only = ONLY_UNSET,
+                         .warm_up = -1,
                          .isa = cpu_best_isa()};
     Parser parser = {arena, arguments, arguments + count, options,
                      arena_allocate(arena, option_count, sizeof(bool))};

@@ -37,6 +37,7 @@ typedef struct {
     Rational start, duration, rate;
     bool start_given;
     int frames;
+    int warm_up; // -1
 
     EncodeOptions encode;
     TextList encoder_options;

@@ -8,6 +8,7 @@
 #include "cli/learning.h"
 #include "cli/part.h"
 #include "cli/sources.h"
+#include "cli/warm_up.h"
 
 typedef struct {
     const Job *job;
@@ -74,6 +75,9 @@ static double fraction_done(const Render *render, const Frame *frame)
 static bool render_frame(Render *render, Frame frame, Error *error)
 {
     const Job *job = render->job;
+    if (!render->frames_done &&
+        !warm_up(render->runner, job, render->sources, &frame, render->compute, error))
+        return false;
     if (!runner_run(render->runner, sources_textures(render->sources), frame.time, error)) {
         error_prefix(error, "%s", job->input.label);
         return false;

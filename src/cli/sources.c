@@ -1,6 +1,7 @@
 #include "cli/sources.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/texture_memory.h"
 #include "cli/side_input.h"
@@ -78,6 +79,25 @@ ReadResult sources_read(Sources *sources, Frame *frame, Error *error)
         sources->textures[i] = side->texture;
     }
     return READ_FRAME;
+}
+
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+    return path &&
+           (is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)));
+}
+
+const char *sources_find_pipe(const Job *job)
+{
+    if (is_pipe(job->input.path))
+        return job->input.label;
+    int count;
+    graph_sources(job->graph, &count);
+    for (int i = 1; i < count; i++)
+        if (is_pipe(job->source_paths[i]))
+            return job->source_paths[i];
+    return NULL;
 }
 
 bool load_image(void *context, const char *path, Texture *image, Error *error)

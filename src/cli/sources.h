@@ -20,5 +20,8 @@ ReadResult sources_read(Sources *sources, Frame *frame, Error *error);
 // As runner_run takes them. They last until the next read.
 const Texture *sources_textures(const Sources *sources);
 
+// The name of a source that cannot be read twice, or NULL.
+const char *sources_find_pipe(const Job *job);
+
 // For a chain's parameters that are pictures. The context is a Compute.
 ImageLoader load_image;
