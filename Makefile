@@ -27,7 +27,7 @@ all: retrofx
 # ---- Flags
 
 LIBRARIES := libavformat libavcodec libavfilter libswscale libswresample libavutil \
-	libdeflate libexif lcms2 libwebp libwebpdemux libwebpmux yaml-0.1
+	libdeflate libexif lcms2 libtiff-4 libwebp libwebpdemux libwebpmux yaml-0.1
 
 # Asked for at first use, so that `make deps test` sees what deps has just installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\

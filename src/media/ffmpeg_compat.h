@@ -42,18 +42,17 @@ static inline bool frame_is_interlaced(const AVFrame *frame)
 
 // ---- Streams
 
-// NULL unless the stream has such data, of at least `least_size` bytes.
+// NULL unless the stream has such data.
 static inline const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type,
-                                           size_t least_size)
+                                           size_t *size)
 {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
     const AVPacketSideData *found = av_packet_side_data_get(
         stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data, type);
-    return found && found->size >= least_size ? found->data : NULL;
+    *size = found ? found->size : 0;
+    return found ? found->data : NULL;
 #else
-    size_t size;
-    const uint8_t *found = av_stream_get_side_data(stream, type, &size);
-    return found && size >= least_size ? found : NULL;
+    return av_stream_get_side_data(stream, type, size);
 #endif
 }
 

@@ -96,6 +96,25 @@ with_png_chunk() {
     done
 }
 
+@test "so is one that belongs to a MOV's stream" {
+    ff -i "$MEDIA/base.png" -c:v png plain.mov
+    convert "$MEDIA/18_icc_swapped.png" swapped.icc
+    # The index is last, so the profile can join its sample description with no offset moving.
+    /usr/bin/python3 - <<'PYTHON'
+data, profile = bytearray(open("plain.mov", "rb").read()), open("swapped.icc", "rb").read()
+box = (12 + len(profile)).to_bytes(4, "big") + b"colrprof" + profile
+at = data.rindex(b"moov")
+for name in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"png ":
+    at = data.index(name, at)
+    size = int.from_bytes(data[at - 4 : at], "big")
+    data[at - 4 : at] = (size + len(box)).to_bytes(4, "big")
+data[at - 4 + size : at - 4 + size] = box
+open("profile.mov", "wb").write(data)
+PYTHON
+    retrofx profile.mov -frames 1 -o out.png
+    near "$(pixel out.png 2 2)" "$GREEN" 3
+}
+
 @test "a profile that cannot be used is passed over, with a note" {
     with_png_chunk "$MEDIA/base.png" iCCP 6100 00 ffffffff >a.png
     run -0 --separate-stderr hashes a.png
@@ -150,19 +169,38 @@ with_png_chunk() {
     [[ ! -e out.png ]]
 }
 
+@test "tiled, JPEG-compressed and float TIFF are read" {
+    # The tiles overhang its right and bottom edges.
+    convert "$ROOT/data/sample.png" -resize '50x37!' \( -size 50x37 gradient:white-gray30 \) \
+        -alpha off -compose copy_opacity -composite -depth 8 -write png32:colour.png \
+        -define tiff:tile-geometry=32x16 -compress lzw -write 8.tif -depth 16 -endian msb \
+        -write 16.tif -interlace plane planes.tif
+    all_hash_to "$(md5_of colour.png)" 8.tif 16.tif planes.tif
+
+    convert "$MEDIA/base.png" -type truecolor -compress jpeg -quality 100 jpeg.tif
+    retrofx jpeg.tif -o jpeg.png
+    near "$(corners jpeg.png)" "$RED,$GREEN,$BLUE,$WHITE" 2
+    overwrite jpeg.tif 80 ffd9
+    all_refused damaged jpeg.tif
+
+    # One half, whose sRGB level is 187.5.
+    convert -size 2x2 'xc:gray(50%)' -define quantum:format=floating-point -compress zip \
+        -depth 16 -write half.tif -depth 64 -write double.tif -depth 32 -type truecolor single.tif
+    retrofx half.tif double.tif single.tif -o 'out/{name}.png'
+    for file in out/*; do near "$(pixel "$file" 1 1)" 187.5,187.5,187.5,255 0.5; done
+}
+
 @test "what cannot be read is refused with its cause" {
     cp "$MEDIA/base.png" crc.png
     overwrite crc.png $(($(offset_of crc.png IDAT) + 10)) 55
     echo "only words" >words.png
     bytes 00000018 66747970 68656963 00000000 6d696631 68656963 >a.heic
-    convert "$MEDIA/base.png" -compress jpeg -write jpeg.tif -compress lzw \
-        -define tiff:tile-geometry=16x16 tiled.tif
-    run -1 hashes crc.png words.png a.heic jpeg.tif tiled.tif "$MEDIA"/{31_empty.png,15_alpha.avif}
+    convert "$MEDIA/base.png" -colorspace cmyk -define tiff:tile-geometry=16x16 tiled.tif
+    run -1 hashes crc.png words.png a.heic tiled.tif "$MEDIA"/{31_empty.png,15_alpha.avif}
     contains "$output" "crc.png: is damaged (a PNG chunk fails its CRC)"
     contains "$output" "words.png: is not a picture or video"
     contains "$output" "a.heic: HEIC"
-    contains "$output" "jpeg.tif: a TIFF with JPEG compression"
-    contains "$output" "tiled.tif: a tiled TIFF"
+    contains "$output" "tiled.tif: a tiled, JPEG or float TIFF must be RGB or grey"
     contains "$output" "15_alpha.avif: an AVIF with transparency"
     contains "$output" "31_empty.png: is empty"
 }

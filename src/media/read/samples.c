@@ -122,7 +122,7 @@ bool samples_describe(Samples *samples, const Picture *picture, Error *error)
     return layout != SAMPLES_YUV || describe_yuv(samples, format, error);
 }
 
-static float half_to_float(uint32_t half)
+float half_to_float(uint32_t half)
 {
     int exponent = (int)(half >> 10 & 31), fraction = (int)(half & 1023);
     float size = exponent == 31  ? (fraction ? NAN : INFINITY)

@@ -28,6 +28,8 @@ bool samples_describe(Samples *samples, const Picture *picture, Error *error);
 
 bool frame_is_hdr(const AVFrame *frame);
 
+float half_to_float(uint32_t half);
+
 // SAMPLES_DEEP_RGB goes to RGBA floats, SAMPLES_RGBA8 to RGBA8, and SAMPLES_YUV to either.
 void samples_read_row(const Samples *samples, Isa isa, int y, const Texture *target, int target_y);
 

@@ -127,6 +127,8 @@ static bool decode_other(AVBufferRef *file, enum AVCodecID codec, Layer layer, S
         return fail_as_cut_off(error);
     if (codec == AV_CODEC_ID_TIFF && !tiff_read_tags(bytes, still, error))
         return false;
+    if (codec == AV_CODEC_ID_TIFF && tiff_needs_libtiff(bytes))
+        return tiff_decode_blocks(bytes, &still->picture, error);
     if (codec == AV_CODEC_ID_EXR)
         return exr_decode(file, layer, &still->picture, error);
     if (codec == AV_CODEC_ID_PGM || codec == AV_CODEC_ID_PPM)

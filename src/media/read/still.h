@@ -48,6 +48,8 @@ void exif_read(Bytes exif, Still *still);
 
 // Takes what FFmpeg ignores from a TIFF's tags, and refuses what it would misread.
 bool tiff_read_tags(Bytes file, Still *still, Error *error);
+bool tiff_needs_libtiff(Bytes file);
+bool tiff_decode_blocks(Bytes file, Picture *picture, Error *error);
 
 // From EXIF's "2024:05:17 14:03:09" and a zone such as "+02:00". Either may be empty.
 void still_set_date(Still *still, Bytes date, Bytes zone);

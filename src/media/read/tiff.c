@@ -84,11 +84,17 @@ static const char *unreadable_kind(Bytes file, size_t directory)
     uint32_t compression = tag_number(file, directory, TAG_COMPRESSION);
     if (tag_number(file, directory, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
         return "a camera raw file";
-    if (samples == SAMPLE_SIGNED || samples == SAMPLE_FLOAT)
-        return "a TIFF of float or signed samples";
-    if (compression == COMPRESSION_OLD_JPEG || compression == COMPRESSION_JPEG)
-        return "a TIFF with JPEG compression";
-    return tag_number(file, directory, TAG_TILE_WIDTH) ? "a tiled TIFF" : NULL;
+    if (samples == SAMPLE_SIGNED)
+        return "a TIFF of signed samples";
+    return compression == COMPRESSION_OLD_JPEG ? "a TIFF with old-style JPEG compression" : NULL;
+}
+
+bool tiff_needs_libtiff(Bytes file)
+{
+    size_t first = read_number(file, 4, 4);
+    return tag_number(file, first, TAG_SAMPLE_FORMAT) == SAMPLE_FLOAT ||
+           tag_number(file, first, TAG_COMPRESSION) == COMPRESSION_JPEG ||
+           tag_number(file, first, TAG_TILE_WIDTH);
 }
 
 bool tiff_read_tags(Bytes file, Still *still, Error *error)

@@ -27,8 +27,11 @@ static const void *side_data(const Track *track, enum AVFrameSideDataType in_fra
                              enum AVPacketSideDataType in_stream, size_t size)
 {
     const AVFrameSideData *own = av_frame_get_side_data(track->ahead, in_frame);
-    return own && own->size >= size ? own->data
-                                    : stream_side_data(track->demuxer.video, in_stream, size);
+    if (own && own->size >= size)
+        return own->data;
+    size_t found_size;
+    const void *found = stream_side_data(track->demuxer.video, in_stream, &found_size);
+    return found && found_size >= size ? found : NULL;
 }
 
 // Zero if it does not say.
@@ -56,7 +59,11 @@ static bool take_look(Video *video, const Content *content, Error *error)
     video->look.peak_nits = peak_nits(track);
     const AVFrameSideData *profile =
         av_frame_get_side_data(track->ahead, AV_FRAME_DATA_ICC_PROFILE);
-    return !profile || picture_append_profile(&video->look, profile->data, profile->size, error);
+    if (profile)
+        return picture_append_profile(&video->look, profile->data, profile->size, error);
+    size_t size;
+    const uint8_t *own = stream_side_data(track->demuxer.video, AV_PKT_DATA_ICC_PROFILE, &size);
+    return !own || picture_append_profile(&video->look, own, size, error);
 }
 
 static Rational nominal_rate(const Track *track)
