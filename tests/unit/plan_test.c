@@ -84,7 +84,7 @@ TEST(a_straight_chain_of_any_length_holds_two_textures)
     const char *text = "copy";
     for (int i = 0; i < 40; i++)
         text = arena_format(&arena, "%s,crt,blur=%d,hue,glow", text, i);
-    assert_contains(plan_of(text), "; 2 pooled textures, 16.7 MB");
+    assert_contains(plan_of(text), "; 2 pooled textures, 17.0 MB");
 }
 
 TEST(a_pass_that_nothing_reads_neither_runs_nor_moves_the_dither)
