@@ -248,7 +248,7 @@ static void store_tile(const Pass *shared_pass, Tile tile, const Workspace *work
                 rgba_scale(mix->front, 1.0f / vmax(mix->covered, 1.0f)));
             // Within a foreground's outline, what shows through it can only be guessed, as a blur.
             // The background fades into that blur towards the outline, where half of it is covered.
-            vfloat fade = vmin(4.0f * mix->veiled * mix->veiled, 1.0f);
+            vfloat fade = vsmoothstep(0.15f, 0.5f, mix->veiled);
             c = rgba_mix(c, rgba_scale(mix->veil, 1.0f / vmax(mix->veiled, 1e-20f)), fade);
             store_premultiplied(&pass, x, y, c);
         }

@@ -212,7 +212,7 @@ INLINE Rgba blur_pixels(const Pass *pass, int x, int y, bool plain)
     const Total over = passing.front;
     // Within the passer's outline, what shows through it can only be guessed, as a blur. The
     // background fades into that blur towards the outline, where it is covered half the time.
-    c = rgba_mix(c, mean_about(c, passing.level), vmin(4.0f * over.weight * over.weight, 1.0f));
+    c = rgba_mix(c, mean_about(c, passing.level), vsmoothstep(0.15f, 0.5f, over.weight));
     return rgba_add(rgba_scale(c, vmax(1.0f - over.weight, 0.0f)),
                     rgba_scale(over.color, 1.0f / vmax(over.weight, 1.0f)));
 }
