@@ -78,10 +78,26 @@ const char *param_values(Arena *arena, const Param *param)
     return param->initial ? arena_format(arena, "%s; default %s", values, param->initial) : values;
 }
 
+// The options that supply the textures which a filter reads by default, such as its depth.
+static const char *buffer_options(Arena *arena, const FilterDoc *doc)
+{
+    const char *options = "";
+    for (const Param *param = doc->params; param < doc->params + doc->param_count; param++) {
+        const char *name = param->initial;
+        if (param->type != PARAM_TEXTURE || param->optional || !name || !strcmp(name, "input"))
+            continue;
+        const Option *option = option_find(name);
+        options = option && option->parse == parse_own_file
+                      ? arena_format(arena, "%s -%s %s.png", options, name, name)
+                      : arena_format(arena, "%s -tex %s=%s.png", options, name, name);
+    }
+    return options;
+}
+
 const char *filter_example(Arena *arena, const FilterDoc *doc)
 {
-    return arena_format(arena, "retrofx -i in.png -chain '%s' -o out.png",
-                        doc->example ? doc->example : doc->name);
+    return arena_format(arena, "retrofx -i in.png%s -chain '%s' -o out.png",
+                        buffer_options(arena, doc), doc->example ? doc->example : doc->name);
 }
 
 static void print_param(Arena *arena, const Param *param)

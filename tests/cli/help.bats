@@ -2,6 +2,20 @@
 # What the program says about itself, and whether the manual agrees.
 load common
 
+# examples_in PAGE prints a manual page's examples as they are shown.
+examples_in() {
+    sed -n "/^.EX/,/^.EE/ { /^\./d; s/\\\\-/-/g; s/\\\\(aq/'/g; p }" "$ROOT/man/$1"
+}
+
+lay_out_files() {
+    mkdir shots scenes
+    cp "$MEDIA/base.png" in.png
+    cp "$MEDIA/base.mp4" clip.mp4
+    cp "$MEDIA/17_progressive.jpg" shots
+    cp in.png clip.mp4 scenes
+    ln -s "$ROOT/data" data
+}
+
 @test "-help fits a terminal, and the manual describes exactly the same options" {
     retrofx -help >usage
     equal "$(awk 'length > 80' usage)" ""
@@ -13,20 +27,29 @@ load common
 }
 
 @test "the manual's examples run as they are written" {
-    mkdir shots scenes
-    cp "$MEDIA/base.png" in.png
-    cp "$MEDIA/base.mp4" clip.mp4
-    cp "$MEDIA/17_progressive.jpg" shots
-    cp in.png clip.mp4 scenes
-    ln -s "$ROOT/data" data
+    lay_out_files
     retrofx() { "$RETROFX" -threads 1 "$@"; }
     # The example that checks goldens comes before the one that makes them.
     retrofx scenes/ -chain crt,glow -expect golden/ -update
-    examples=$(sed -n "/^.EX/,/^.EE/ { /^\./d; s/\\\\-/-/g; s/\\\\(aq/'/g; p }" "$ROOT/man/retrofx.1")
     set -o pipefail
-    eval "$examples"
+    eval "$(examples_in retrofx.1)"
     equal "$(probe piped.mkv v stream=width,height)" 64,48
     equal "$(probe joined.mp4 v stream=nb_frames)" 10
+}
+
+@test "so do those under Use in the README" {
+    lay_out_files
+    eval "$(sed -n '/^## Use/,/^## /p' "$ROOT/README.md" | grep '^retrofx -\|^retrofx [a-z]*/')"
+    equal "$(probe loop.gif v stream=nb_frames)" 90
+    equal "$(files_in golden)" 17_progressive.png
+}
+
+@test "each filter's example can be planned, with the buffers that it reads" {
+    cp "$ROOT/data/sample.png" in.png
+    cp "$ROOT"/data/scene/*.png .
+    retrofx() { "$RETROFX" -plan "$@" >>plans; }
+    eval "$(examples_in retrofx-filters.7)"
+    contains "$(<plans)" motion-blur
 }
 
 @test "-list has one line for each filter, name first" {
