@@ -3,6 +3,7 @@
 # make demo       render demo.png              make bench        speed beside the peers
 # make install    honours PREFIX and DESTDIR   make conformance  public suites, from CORPUS
 # make man        refresh the filter reference make gallery      refresh the README's pictures
+# make hashes     refresh the golden hashes
 #
 # SANITIZE=1 builds with ASan and UBSan, apart from the normal build. WERROR=1 stops at a warning.
 
@@ -19,8 +20,8 @@ endif
 MAKEFLAGS += --no-builtin-rules
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all deps deps-lint deps-bench demo install uninstall man gallery test test-unit test-cli \
-	conformance bench lint lint-format lint-scripts format clean always
+.PHONY: all deps deps-lint deps-bench demo install uninstall man gallery hashes test test-unit \
+	test-cli test-man conformance bench lint lint-format lint-scripts format clean always
 
 all: retrofx
 
@@ -181,7 +182,7 @@ $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
 $(BUILD)/tests/unit/%_test: $(BUILD)/tests/unit/%_test.o $(BUILD)/tests/libsupport.a $(ARCHIVE)
 	@$(LINK) -lcmocka
 
-test: test-unit test-cli
+test: test-unit test-cli test-man
 test-unit: $(UNIT_TESTS:$(BUILD)/tests/unit/%_test=unit-%)
 test-cli: $(patsubst tests/cli/%.bats,cli-%,$(wildcard tests/cli/*.bats))
 
@@ -189,9 +190,16 @@ test-cli: $(patsubst tests/cli/%.bats,cli-%,$(wildcard tests/cli/*.bats))
 unit-%: $(BUILD)/tests/unit/%_test always
 	@$< >$<.log 2>&1; status=$$?; cat $<.log; exit $$status
 
-cli-%: tests/cli/%.bats $(BUILD)/retrofx $(BUILD)/retrofx-filters.7 always
+cli-%: tests/cli/%.bats $(BUILD)/retrofx always
 	@$(TEST_ENV) bats --print-output-on-failure $< >$(BUILD)/$@.log 2>&1 </dev/null; \
 		status=$$?; cat $(BUILD)/$@.log; exit $$status
+
+test-man: $(BUILD)/retrofx-filters.7
+	@diff -u man/retrofx-filters.7 $< || { echo "To refresh it, run: make man"; false; }
+
+hashes: $(BUILD)/retrofx
+	$(TEST_ENV) tests/cli/print-hashes >$(BUILD)/hashes.txt
+	cp $(BUILD)/hashes.txt tests/cli/
 
 conformance: $(BUILD)/retrofx
 	$(TEST_ENV) CORPUS="$(abspath $(CORPUS))" bats --print-output-on-failure tests/conformance
@@ -204,6 +212,8 @@ bench: deps-bench $(BUILD)/retrofx
 C_FILES = $(shell find include src filters tests man -name '*.[ch]')
 SHELL_FILES = $(shell grep -rlE '^.!/.*(bash|bats)|^. shellcheck shell=' .ci data tests)
 TIDY_ISA := $(firstword $(ISAS))
+# How far the analyser follows each function's paths. Its own default, 225000, takes half an hour.
+TIDY_STEPS ?= 10000
 
 lint: lint-format lint-scripts $(patsubst %,$(BUILD)/%.tidy,$(filter %.c,$(C_FILES)))
 
@@ -218,6 +228,7 @@ $(BUILD)/%.c.tidy: %.c .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "TIDY $<"
 	@clang-tidy --quiet $< -- $(SOURCE_FLAGS) -fno-caret-diagnostics \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_STEPS) \
 		$(if $(filter $(KERNEL_SOURCES),$<),-DKERNEL_ISA=$(TIDY_ISA))
 	@touch $@
 
