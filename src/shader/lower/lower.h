@@ -1,0 +1,20 @@
+// From SPIR-V to a program's scalar instructions.
+#pragma once
+
+#include "shader/lower/sampler.h"
+#include "shader/spirv/spirv.h"
+
+// One run of a stage.
+typedef struct {
+    const Module *module;
+    // For each variable, the Ref of each of its scalars: given for a uniform or an input, and
+    // filled in for an output.
+    Ref **values;
+    Sampler *samplers; // for each variable
+    int corner;        // in: of a vertex
+    Ref position[4];   // out: of a vertex
+    Ref discarded;     // out: the mask of a fragment's pixels that are
+} Invocation;
+
+// Fails as plan_fail does.
+bool lower_stage(Program *program, Invocation *invocation);
