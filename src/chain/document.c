@@ -197,6 +197,7 @@ static bool load_text(Loader *loader, Element *element)
     const char *text = (const char *)loader->event.data.scalar.value;
     element->text = arena_format(loader->arena, "%s", text);
     element->quoted = loader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
+    element->is_block = loader->event.data.scalar.style == YAML_LITERAL_SCALAR_STYLE;
     loader->bytes += loader->event.data.scalar.length;
     bool has_comment = !element->quoted && (strncmp(text, "//", 2) == 0 || strstr(text, " //"));
     if (has_comment && !blame_trap(loader, loader->event.end_mark.line))

@@ -11,6 +11,7 @@ typedef struct Element {
     Location at;
     const char *text; // of any scalar, numbers included
     bool quoted;
+    bool is_block;                // begun with "|", and so line for line as in the file
     const struct Element **items; // a map's are a key, which is text, then its value, and so on
     int count;
     int weight, height; // elements and levels from here down, with aliases expanded

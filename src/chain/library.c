@@ -11,6 +11,7 @@
 #include "chain/catalog.h"
 #include "chain/resolve.h"
 #include "chain/script_reader.h"
+#include "chain/shader_node.h"
 #include "kernel/kernel_set.h"
 
 // A script that has been read. Files are told apart by identity, whatever path led to them.
@@ -168,15 +169,17 @@ static bool refuse_unknown(Arena *arena, const char *type, Location at, Error *e
                    names_advice(arena, type, names, count));
 }
 
-bool library_find(Library *library, const char *type, const char *folder, Location at,
-                  Definition *found, Error *error)
+bool library_find(Library *library, const Script *script, const Node *node, Definition *found,
+                  Error *error)
 {
     static const char *const scripts[] = {"json", "yaml", "yml", NULL};
-    static const char *const shaders[] = {"glsl", "frag", "hlsl", "slang", "glslp", "slangp", NULL};
+    const char *type = node->type;
+    const Location at = node->at;
+    if (node->source.text || node->file.text || is_shader_file(type))
+        return shader_node_define(library, script, node, found, error);
     if (has_extension(type, scripts))
-        return find_file(library, path_from(library->arena, folder, type), at, found, error);
-    if (has_extension(type, shaders))
-        return fail_at(error, at, "%.200s: this version cannot run shader files", type);
+        return find_file(library, path_from(library->arena, script->folder, type), at, found,
+                         error);
 
     if (find_filter(type, found))
         return true;
@@ -193,7 +196,7 @@ bool catalog_describe(Arena *arena, const char *name, FilterDoc *doc, Error *err
 {
     Library library = {.arena = arena};
     Definition found;
-    if (!library_find(&library, name, "", (Location){0}, &found, error))
+    if (!library_find(&library, &(Script){.folder = ""}, &(Node){.type = name}, &found, error))
         return false;
     const Script *script = found.script;
     const Filter *filter = script ? NULL : library_filter(found.filter);

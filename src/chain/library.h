@@ -1,5 +1,5 @@
-// Finds what a name stands for: a built-in filter, a built-in script or a script file. Each script
-// is read and resolved once, however often it is used.
+// Finds what a name stands for: a built-in filter, a built-in script, a script file or a shader.
+// Each script is read and resolved once, however often it is used.
 #pragma once
 
 #include "base/source_file.h"
@@ -9,14 +9,16 @@ typedef struct {
     Arena *arena;
     struct LibraryEntry **entries;
     int entry_count;
+    struct LibraryShader *shaders;
+    int shader_count;
     const char **files; // every file that was read
     int file_count;
     int nesting; // of the scripts being resolved
 } Library;
 
-// `folder` is what a path is relative to.
-bool library_find(Library *library, const char *type, const char *folder, Location at,
-                  Definition *found, Error *error);
+// What a node of that script uses, unless it is a script defined in place.
+bool library_find(Library *library, const Script *script, const Node *node, Definition *found,
+                  Error *error);
 
 // A path as it was written in a script in `folder`.
 const char *path_from(Arena *arena, const char *folder, const char *path);

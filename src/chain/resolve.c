@@ -6,7 +6,7 @@
 #include "base/names.h"
 #include "chain/value.h"
 
-enum { MAX_SCRIPT_PARAMS = 256 };
+enum { MAX_SCRIPT_PARAMS = 2048 };
 
 Definition script_definition(Script *script)
 {
@@ -16,14 +16,25 @@ Definition script_definition(Script *script)
 
 // ---- Arguments
 
+static bool takes_settings(const Definition *used)
+{
+    return used->filter.shader && used->filter.shader->takes_settings;
+}
+
 static bool refuse_unknown(Arena *arena, const Definition *used, const Argument *argument,
                            Error *error)
 {
     if (!used->param_count)
         return fail_at(error, argument->name_at, "%s takes no parameters", used->name);
-    const char *const *names = params_names(arena, used->params, used->param_count);
+    const char **names = NULL;
+    int count = 0;
+    for (int i = 0; i < used->param_count; i++)
+        *arena_append(arena, names, count) = used->params[i].name;
+    for (Setting s = 0; s < SETTING_COUNT && takes_settings(used); s++)
+        if (params_find(used->params, used->param_count, setting_params[s].name) < 0)
+            *arena_append(arena, names, count) = setting_params[s].name;
     return fail_at(error, argument->name_at, "%s has no parameter '%.40s'; %s", used->name,
-                   argument->name, names_advice(arena, argument->name, names, used->param_count));
+                   argument->name, names_advice(arena, argument->name, names, count));
 }
 
 // What depends on the script's uniforms is checked when the graph is built.
@@ -40,6 +51,13 @@ static bool check_literal(Arena *arena, const char *owner, const Param *param,
     return fail_at(error, argument->text_at, "%s's %s: %s", owner, param->name, error->message);
 }
 
+// In chain text, a shader's settings are written as its parameters are.
+static Argument *setting_named(Node *node, const char *name)
+{
+    int setting = params_find(setting_params, SETTING_COUNT, name);
+    return takes_settings(&node->definition) && setting >= 0 ? &node->settings[setting] : NULL;
+}
+
 // Over whatever `defaults` gives, if it is not NULL.
 static bool match_arguments(Arena *arena, Node *node, const Argument *defaults, Error *error)
 {
@@ -50,6 +68,11 @@ static bool match_arguments(Arena *arena, Node *node, const Argument *defaults, 
         const Argument *argument = &node->arguments[i];
         int index =
             argument->name ? params_find(used->params, used->param_count, argument->name) : 0;
+        Argument *setting = index < 0 ? setting_named(node, argument->name) : NULL;
+        if (setting) {
+            *setting = *argument;
+            continue;
+        }
         if (index < 0 || !used->param_count)
             return refuse_unknown(arena, used, argument, error);
         if (node->given[index].text)
@@ -86,8 +109,7 @@ static bool resolve_node(Library *library, const Script *script, Node *node, Err
         if (!script_resolve(library, node->in_place, node->at, error))
             return false;
         node->definition = script_definition(node->in_place);
-    } else if (!library_find(library, node->type, script->folder, node->at, &node->definition,
-                             error)) {
+    } else if (!library_find(library, script, node, &node->definition, error)) {
         return false;
     }
     if (!match_arguments(library->arena, node, NULL, error))

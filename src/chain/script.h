@@ -64,7 +64,10 @@ typedef struct {
     Argument *arguments;
     int argument_count;
     Argument settings[SETTING_COUNT];
-    Script *in_place; // where the node defines what it uses
+    // At most one of these three, where the node defines what it uses:
+    Script *in_place;
+    Argument source, file; // of a shader
+    bool source_is_block;  // YAML's "|", whose lines are those of the script
 
     // Once resolved:
     Definition definition;

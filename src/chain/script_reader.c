@@ -18,6 +18,8 @@ const Param setting_params[SETTING_COUNT] = {
                       CHOICES("clamp", "repeat", "mirror")},
 };
 
+enum { MAX_LIST_ELEMENTS = 2049 };
+
 typedef struct {
     Arena *arena;
     const char *folder;
@@ -56,13 +58,18 @@ static bool read_text(const Reading *reading, const Element *map, const char *ke
 }
 
 // A list, or an object with r g b a or x y z w, as chain text would have it: (1)/(0.5)/(0).
+// A list of those, for a shader's matrix or array, gives all their numbers in a row.
 static bool read_vector(const Reading *reading, const Element *vector, const char **text)
 {
     static const char *const spellings[][4] = {{"x", "y", "z", "w"}, {"r", "g", "b", "a"}};
     const bool named = vector->kind == ELEMENT_MAP;
     const int count = named ? vector->count / 2 : vector->count;
-    if (count < 2 || count > 4)
+    if (named && (count < 2 || count > 4))
         return fail_at(reading->error, vector->at, "a vector or a colour has two to four numbers");
+    if (!count || vector->weight > MAX_LIST_ELEMENTS)
+        return fail_at(reading->error, vector->at, "a list has from 1 to %d numbers",
+                       MAX_LIST_ELEMENTS - 1);
+    const bool nested = !named && vector->items[0]->kind != ELEMENT_TEXT;
     const char *const *keys = spellings[named && strpbrk(vector->items[0]->text, "rgba")];
     if (named && !check_keys(reading, vector, keys, 4))
         return false;
@@ -71,9 +78,14 @@ static bool read_vector(const Reading *reading, const Element *vector, const cha
         const Element *part = named ? element_get(vector, keys[i]) : vector->items[i];
         if (!part)
             return fail_at(reading->error, vector->at, "'%s' is missing", keys[i]);
-        if (part->kind != ELEMENT_TEXT)
-            return fail_at(reading->error, part->at, "each part of a vector must be a number");
-        *text = arena_format(reading->arena, "%s%s(%s)", *text, i ? "/" : "", part->text);
+        if (nested != (part->kind != ELEMENT_TEXT))
+            return fail_at(reading->error, part->at, "each part of a %s",
+                           nested ? "list of vectors must be one" : "vector must be a number");
+        const char *numbers = part->text;
+        if (nested && !read_vector(reading, part, &numbers))
+            return false;
+        *text = arena_format(reading->arena, nested ? "%s%s%s" : "%s%s(%s)", *text, i ? "/" : "",
+                             numbers);
     }
     return true;
 }
@@ -203,29 +215,51 @@ static bool read_settings(const Reading *reading, const Element *map, Node *node
     return true;
 }
 
+static bool read_shader(const Reading *reading, const Element *map, Node *node)
+{
+    const Element *source = element_get(map, "source"), *file = element_get(map, "file");
+    if (!expect(reading, source, ELEMENT_TEXT, "'source'") ||
+        !expect(reading, file, ELEMENT_TEXT, "'file'"))
+        return false;
+    if (source && file)
+        return fail_at(reading->error, file->at, "a shader has 'source' or 'file', not both");
+    if (source) {
+        node->source = (Argument){.text = source->text, .text_at = source->at};
+        node->source_is_block = source->is_block;
+    }
+    if (file)
+        node->file = (Argument){.text = file->text, .text_at = file->at};
+    if ((source || file) && !element_get(map, "type"))
+        node->type = file ? file->text : "shader";
+    return true;
+}
+
 static bool read_node(Reading *reading, const Element *map, Node *node)
 {
-    static const char *const keys[] = {"type",     "uniforms", "input",   "size",  "format",
-                                       "sampling", "wrap",     "filters", "chain", "expose",
-                                       "summary",  "details",  "example"};
+    static const char *const keys[] = {"type",     "uniforms", "input",   "size",   "format",
+                                       "sampling", "wrap",     "filters", "chain",  "expose",
+                                       "summary",  "details",  "example", "source", "file"};
     if (!expect(reading, map, ELEMENT_MAP, "a filter"))
         return false;
     const Element *type = element_get(map, "type"), *uniforms = element_get(map, "uniforms");
-    const Element *source = element_get(map, "source"), *file = element_get(map, "file");
-    if (source || file)
-        return fail_at(reading->error, (source ? source : file)->at,
-                       "this version cannot run a filter defined by shader source");
     *node = (Node){.type = "script", .at = type ? type->at : map->at};
     if (!check_keys(reading, map, keys, COUNT_OF(keys)) ||
         !read_text(reading, map, "type", &node->type) || !read_settings(reading, map, node) ||
         !expect(reading, uniforms, ELEMENT_MAP, "'uniforms'"))
         return false;
 
+    if (!read_shader(reading, map, node))
+        return false;
+    const bool is_shader = node->source.text || node->file.text;
     if (element_get(map, "chain") || element_get(map, "filters") || element_get(map, "expose")) {
+        if (is_shader)
+            return fail_at(
+                reading->error, map->at,
+                "a filter is a shader or a chain, not both; put the shader under 'filters'");
         node->in_place = arena_allocate(reading->arena, 1, sizeof *node->in_place);
         return read_definition(reading, map, node->in_place);
     }
-    if (!type)
+    if (!type && !is_shader)
         return fail_at(reading->error, map->at, "'type' is missing: name the filter to use");
     for (int i = 0; uniforms && i < uniforms->count; i += 2)
         if (!read_argument(reading, uniforms->items[i], uniforms->items[i + 1],

@@ -4,8 +4,6 @@
 #include "chain/expression.h"
 #include "retrofx/param.h"
 
-enum { MAX_VALUE_PARTS = 1024 };
-
 typedef struct {
     bool set;
     const Expression **parts; // of anything made of numbers

@@ -202,7 +202,8 @@ TEST(errors_give_the_line_and_column)
          ":2:14: blur's sigma: there is no uniform $sise here; did you mean 'size'?"},
         {"uniforms: {a: $a}\nchain: [blur=$a]", ":1:15: look's a: there is no uniform $a here"},
         {"chain: [blur]\nexpose: [glow]", ":2:10: the chain has no pass 'glow'"},
-        {"type: red\nsource: x", ":2:9: this version cannot run a filter defined by shader source"},
+        {"source: x\nfile: x.glsl", ":2:7: a shader has 'source' or 'file', not both"},
+        {"source: x\nchain: [blur]", ":1:1: a filter is a shader or a chain, not both"},
     };
     for (int i = 0; i < COUNT_OF(cases); i++)
         assert_refused(script(cases[i][0]), cases[i][1]);
