@@ -18,7 +18,7 @@ INLINE Rgba brightened(Fragment at)
 
 static void shade(const Pass *pass, Span *span)
 {
-    shade_span(pass, span, brightened);
+    shade_levels(pass, span, brightened);
 }
 
 static TextureRef plan(const FilterCall *call)

@@ -14,14 +14,14 @@ static const Param params[] = {
 INLINE Rgba stretched(Fragment at)
 {
     const Params *p = at.pass->state;
-    const float offset = 0.5f - 0.5f * p->amount;
+    const float offset = 0.5f * at.white * (1 - p->amount);
     Rgba c = rgb_scale(at.color, splat(p->amount));
     return (Rgba){c.r + offset, c.g + offset, c.b + offset, c.a};
 }
 
 static void shade(const Pass *pass, Span *span)
 {
-    shade_span(pass, span, stretched);
+    shade_levels(pass, span, stretched);
 }
 
 static TextureRef plan(const FilterCall *call)

@@ -15,34 +15,24 @@ enum { LEVELS = 256 };
 
 typedef struct {
     float power;
-    float of_level[LEVELS];
+    float levels[LEVELS]; // what each becomes
 } Curve;
 
-INLINE Rgba raised(Fragment at)
-{
-    const float power = ((const Curve *)at.pass->state)->power;
-    const Rgba c = at.color;
-    return (Rgba){vpow(c.r, power), vpow(c.g, power), vpow(c.b, power), c.a};
-}
-
-INLINE vfloat look_up(const Curve *curve, vfloat on_level)
-{
-    return gather(curve->of_level, to_int(on_level * 255.5f));
-}
-
-INLINE Rgba looked_up(Fragment at)
+INLINE vfloat raise_channel(Fragment at, vfloat value)
 {
     const Curve *curve = at.pass->state;
+    return at.white == 1 ? vpow(value, curve->power) : gather(curve->levels, to_int(value));
+}
+
+INLINE Rgba curved(Fragment at)
+{
     const Rgba c = at.color;
-    return (Rgba){look_up(curve, c.r), look_up(curve, c.g), look_up(curve, c.b), c.a};
+    return (Rgba){raise_channel(at, c.r), raise_channel(at, c.g), raise_channel(at, c.b), c.a};
 }
 
 static void shade(const Pass *pass, Span *span)
 {
-    if (pass->in[0].format == FORMAT_RGBA8)
-        shade_span(pass, span, looked_up);
-    else
-        shade_span(pass, span, raised);
+    shade_levels(pass, span, curved);
 }
 
 static TextureRef plan(const FilterCall *call)
@@ -51,7 +41,7 @@ static TextureRef plan(const FilterCall *call)
     Curve *curve = plan_state(call, 1, sizeof *curve);
     curve->power = 1 / p->gamma;
     for (int level = 0; level < LEVELS; level++)
-        curve->of_level[level] = exact_pow(level / 255.0, curve->power);
+        curve->levels[level] = 255 * exact_pow(level / 255.0, curve->power);
     return plan_span(call, shade, curve);
 }
 

@@ -42,7 +42,7 @@ INLINE Rgba turned(Fragment at)
 
 static void shade(const Pass *pass, Span *span)
 {
-    shade_span(pass, span, turned);
+    shade_levels(pass, span, turned);
 }
 
 static float sixths(double degrees)

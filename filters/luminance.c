@@ -9,7 +9,7 @@ INLINE Rgba grey(Fragment at)
 
 static void shade(const Pass *pass, Span *span)
 {
-    shade_span(pass, span, grey);
+    shade_levels(pass, span, grey);
 }
 
 static TextureRef plan(const FilterCall *call)

@@ -20,7 +20,7 @@ INLINE Rgba saturated(Fragment at)
 
 static void shade(const Pass *pass, Span *span)
 {
-    shade_span(pass, span, saturated);
+    shade_levels(pass, span, saturated);
 }
 
 static TextureRef plan(const FilterCall *call)

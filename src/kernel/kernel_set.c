@@ -24,14 +24,10 @@ INLINE void load_span(Span *restrict span, const Texture *in)
     const uint32_t *texels = texture_row(in, span->y) + span->x;
     for (int i = 0; i < span->count; i++) {
         __builtin_prefetch(texels + i * LANES + LOOK_AHEAD);
-        span->pixels[i] = unpack_texels(load_bits(texels + i * LANES));
+        vuint bits = load_bits(texels + i * LANES);
+        span->pixels[i] = (Rgba){to_float((vint)(bits & 255)), to_float((vint)(bits >> 8 & 255)),
+                                 to_float((vint)(bits >> 16 & 255)), to_float((vint)(bits >> 24))};
     }
-}
-
-// The level that a kernel has already rounded a value to. The extra half covers a float's error.
-INLINE vuint level_bits(vfloat value)
-{
-    return (vuint)to_int(value * 255.5f);
 }
 
 INLINE void store_span(const Span *restrict span, const Texture *out)
@@ -45,9 +41,8 @@ INLINE void store_span(const Span *restrict span, const Texture *out)
     for (int i = 0; i < span->count; i++) {
         const Rgba *c = &span->pixels[i];
         __builtin_prefetch(texels + i * LANES + LOOK_AHEAD, 1);
-        vuint rgb = level_bits(c->r) | level_bits(c->g) << 8 | level_bits(c->b) << 16;
-        store_bits(texels + i * LANES,
-                   out->opaque ? rgb | OPAQUE_TEXEL : rgb | level_bits(c->a) << 24);
+        vuint rgb = (vuint)(to_int(c->r) | to_int(c->g) << 8 | to_int(c->b) << 16);
+        store_bits(texels + i * LANES, rgb | (vuint)to_int(c->a) << 24);
     }
 }
 
