@@ -140,7 +140,7 @@ INLINE vint select_int(vint mask, vint chosen, vint otherwise)
 #define vselect(mask, chosen, otherwise) \
     ((vfloat)select_int(mask, (vint)splat(chosen), (vint)splat(otherwise)))
 
-// Only for skipping work that would leave every lane as it is.
+// Only for skipping work that would leave every lane as it is. `mask` must come from a comparison.
 INLINE bool any_lane(vint mask)
 {
 #if LANES == 16

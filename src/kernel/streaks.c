@@ -141,10 +141,56 @@ typedef struct {
 
 typedef enum { WALK_OWN, WALK_PASSER } WalkKind;
 
-INLINE Rgba gather_premultiplied(const Texture *picture, vint x, vint y)
+typedef struct {
+    Rgba color; // premultiplied; but from a plain picture, each channel's byte where it lies
+    vint key;
+} Sample;
+
+INLINE Sample plain_sample(vuint texels, vuint key)
 {
+    return (Sample){{to_float((vint)(texels & 0xff)), to_float((vint)(texels & 0xff00)),
+                     to_float((vint)(texels & 0xff0000)), splat(0.0f)},
+                    (vint)key};
+}
+
+INLINE Total from_bytes(Total total)
+{
+    const Rgba c = total.color;
+    return (Total){{c.r * PER_LEVEL, c.g * (PER_LEVEL / 0x100), c.b * (PER_LEVEL / 0x10000), c.a},
+                   total.weight};
+}
+
+INLINE Sample gather_sample(const Pixels *p, vint dx, vint dy, vint wanted, bool plain)
+{
+    const Texture *picture = &p->pass->in[PICTURE], *keys = &p->pass->in[KEYS];
+    const vint x = lane_index() + p->x + dx, y = p->y + dy;
+    if (plain) {
+        vint offset = vclamp_int(y, 0, keys->size.height - 1) * keys->pitch +
+                      vclamp_int(x, 0, keys->size.width - 1);
+        return plain_sample((vuint)gather(picture->pixels, offset),
+                            (vuint)gather(keys->pixels, offset));
+    }
     Rgba c = gather_pixels(picture, x, y);
-    return picture->opaque ? c : premultiply(c);
+    c = rgba_select(wanted, picture->opaque ? c : premultiply(c), (Rgba){0});
+    return (Sample){c, (vint)gather(keys->pixels, pixel_offsets(keys, x, y))};
+}
+
+// The same as gather_sample, for plain pixels that all step alike and stay within their row.
+INLINE Sample load_sample(const Pixels *p, int dx, int dy)
+{
+    const Texture *picture = &p->pass->in[PICTURE], *keys = &p->pass->in[KEYS];
+    const int offset = int_clamp(p->y + dy, 0, keys->size.height - 1) * keys->pitch + p->x + dx;
+    return plain_sample(load_bits(texture_row(picture, 0) + offset),
+                        load_bits(texture_row(keys, 0) + offset));
+}
+
+INLINE int farthest_lane(vfloat extent)
+{
+    int farthest = 0;
+    if (any_lane(extent > extent[0] + 1))
+        for (int lane = 1; lane < LANES; lane++)
+            farthest = extent[lane] > extent[farthest] ? lane : farthest;
+    return farthest;
 }
 
 // Sums along a path, both ways. Each sample stands for a stretch of it, one pixel long unless that
@@ -152,30 +198,30 @@ INLINE Rgba gather_premultiplied(const Texture *picture, vint x, vint y)
 INLINE Walk walk(const Pixels *p, Path path, WalkKind kind, bool plain)
 {
     const Streaks *s = p->pass->state;
-    const Texture *picture = &p->pass->in[PICTURE], *keys = &p->pass->in[KEYS];
     const vfloat extent = extent_of(reach_of(path));
     const vfloat stride = vmax((extent - 0.5f) * (1.0f / (s->samples / 2)), 1.0f);
     const vfloat jitter = 0.5f + (stride - 1.0f) * load_noise(s->jitter, p->x, p->y);
     const vfloat per_step = (1.0f / SUBPIXEL) / extent;
     const vfloat step_x = to_float(path.x) * per_step, step_y = to_float(path.y) * per_step;
-    const vint columns = lane_index() + p->x;
+    const int room = int_min(p->x, p->pass->out.size.width - LANES - p->x);
+    // Neighbours mostly move alike. The one that goes farthest leads those that still walk.
+    const int leader = plain ? farthest_lane(extent) : 0;
     Walk sums = {0};
     for (vfloat start = splat(0.5f); any_lane(start < extent); start += stride) {
         vfloat distance = vmin(start + jitter, extent + 0.5f);
         vint dx = to_int(vfloor(step_x * distance + 0.5f)),
              dy = to_int(vfloor(step_y * distance + 0.5f));
         vfloat length = vclamp(extent - start, 0.0f, stride);
+        const int lead_x = dx[leader], lead_y = dy[leader];
+        const bool in_step = plain && abs(lead_x) <= room &&
+                             !any_lane(((dx != lead_x) | (dy != lead_y)) & (length > 0));
 #pragma GCC unroll 2
-        for (int side = 0; side < 2; side++) {
-            vint x = side ? columns + dx : columns - dx, y = side ? p->y + dy : p->y - dy;
-            vint offset = plain ? vclamp_int(y, 0, keys->size.height - 1) * keys->pitch +
-                                      vclamp_int(x, 0, keys->size.width - 1)
-                                : pixel_offsets(keys, x, y);
-            vint key = (vint)gather(keys->pixels, offset), in_front = passes_in_front(p, key);
-            Rgba c = plain
-                         ? unpack_texels((vuint)gather(picture->pixels, offset))
-                         : rgba_select(length > 0, gather_premultiplied(picture, x, y), (Rgba){0});
-            c.a = plain ? splat(0.0f) : c.a;
+        for (int side = -1; side <= 1; side += 2) {
+            const Sample sample = in_step
+                                      ? load_sample(p, side * lead_x, side * lead_y)
+                                      : gather_sample(p, side * dx, side * dy, length > 0, plain);
+            const Rgba c = sample.color;
+            const vint key = sample.key, in_front = passes_in_front(p, key);
             sums.level = add_to_total(sums.level, c, vselect(in_front, 0.0f, length));
             if (kind == WALK_PASSER) {
                 vfloat its_extent = extent_of(key & 0xffff);
@@ -184,7 +230,7 @@ INLINE Walk walk(const Pixels *p, Path path, WalkKind kind, bool plain)
             }
         }
     }
-    return sums;
+    return plain ? (Walk){from_bytes(sums.front), from_bytes(sums.level)} : sums;
 }
 
 // With the pixel at the middle of the path.
@@ -208,7 +254,10 @@ INLINE Rgba blur_pixels(const Pass *pass, int x, int y, bool plain)
 
     Path path = unpack_path(load_bits(texture_row(&pass->in[PATHS], y) + x) & (vuint)inside);
     c = mean_about(c, walk(&p, path, WALK_OWN, plain).level);
-    const Walk passing = walk(&p, find_passer(&p, longest, s->samples), WALK_PASSER, plain);
+    const Path passer = find_passer(&p, longest, s->samples);
+    if (!any_lane((passer.x | passer.y) != 0))
+        return c;
+    const Walk passing = walk(&p, passer, WALK_PASSER, plain);
     const Total over = passing.front;
     // Within the passer's outline, what shows through it can only be guessed, as a blur. The
     // background fades into that blur towards the outline, where it is covered half the time.
