@@ -71,9 +71,14 @@ static void shade_lamps(const Pass *pass, Span *span)
     shade_span(pass, span, lamp);
 }
 
+// A screen blend, so that a streak does not burn out a pale face or wall that it crosses.
 INLINE Rgba lit(Fragment at)
 {
+    const Rgba under = premultiply(at.color);
     Rgba light = load_pixels(&at.pass->in[1], at.x, at.y);
+    light.r *= vsaturate(1.0f - under.r);
+    light.g *= vsaturate(1.0f - under.g);
+    light.b *= vsaturate(1.0f - under.b);
     return add_light(at.color, light, at.pass->out.opaque);
 }
 
@@ -125,7 +130,7 @@ static TextureRef plan(const FilterCall *call)
                   (Star){p->streaks, p->angle, length, STREAK_GAIN * p->intensity, p->dispersion});
     light = plan_place(call, light, size, -margin, -margin, (Color){0}, FORMAT_RGBA_FLOAT);
     light = plan_resample(call, light, call->size, RESAMPLE_BILINEAR, call->format);
-    return plan_pass(call, (PassSpec){.name = "add",
+    return plan_pass(call, (PassSpec){.name = "screen",
                                       .shade = shade_lit,
                                       .inputs = {call->input, light},
                                       .format = call->format});

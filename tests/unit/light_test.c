@@ -49,7 +49,8 @@ typedef double Spread(const Lamp *lamp, int channel, Point from, Point to, const
 static Pixel lit_by_lamps(const Texture *input, int x, int y, Spread *spread, const void *context)
 {
     const Pixel base = pixel_at(input, x, y);
-    double sum[] = {base.r * base.a, base.g * base.a, base.b * base.a};
+    const double under[] = {base.r * base.a, base.g * base.a, base.b * base.a};
+    double sum[3] = {0};
     for (const Lamp *lamp = lamps; lamp < lamps + COUNT_OF(lamps); lamp++) {
         const double color[] = {lamp->color.r, lamp->color.g, lamp->color.b};
         for (int i = 0; i < lamp->side * lamp->side; i++)
@@ -59,6 +60,8 @@ static Pixel lit_by_lamps(const Texture *input, int x, int y, Spread *spread, co
                                       (Point){lamp->x + i % lamp->side, lamp->y + i / lamp->side},
                                       (Point){x, y}, context);
     }
+    for (int c = 0; c < 3; c++)
+        sum[c] = 1 - (1 - under[c]) * (1 - fmin(sum[c], 1));
     double alpha = fmax(base.a, fmin(fmax(sum[0], fmax(sum[1], sum[2])), 1));
     return weighted_mean((Pixel){sum[0], sum[1], sum[2], alpha}, 1);
 }
@@ -75,19 +78,18 @@ static const struct {
 
 static double bloom_spread(const Lamp *lamp, int channel, Point from, Point to, const void *context)
 {
-    const Pixel under = pixel_at(context, to.x, to.y);
-    const double room = 1 - under.a * (double[]){under.r, under.g, under.b}[channel];
+    (void)channel;
+    (void)context;
     double sum = 0;
     for (int i = 0; i < COUNT_OF(blurs); i++)
         sum += blurs[i].share * gaussian(to.x - from.x, blurs[i].sigma) *
                gaussian(to.y - from.y, blurs[i].sigma);
-    return 16 * room * sum * ramp(fmax(lamp->color.r, lamp->color.b), 0.6, 0.4);
+    return 16 * sum * ramp(fmax(lamp->color.r, lamp->color.b), 0.6, 0.4);
 }
 
 static Pixel naive_bloom(const Texture *input, int x, int y, const void *context)
 {
-    (void)context;
-    return lit_by_lamps(input, x, y, bloom_spread, input);
+    return lit_by_lamps(input, x, y, bloom_spread, context);
 }
 
 // The bound allows for a lamp that straddles the pixels of the smaller pictures.
