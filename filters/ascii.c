@@ -16,6 +16,7 @@ typedef struct {
     CellSample sample;
     OrderedDither dither;
     Color color, background;
+    float boost;
     bool edges;
     float edge_threshold;
 } Params;
@@ -38,6 +39,10 @@ static const Param params[] = {
      CHOICES("none", "blue", "bayer")},
     {PARAM(Params, color), "white", "The ink; in color mode, a tint"},
     {PARAM(Params, background), "black", "What lies behind the characters"},
+    {PARAM(Params, boost), "0",
+     "How far a cell's colour is raised to full brightness; its character already shows how dark "
+     "it is",
+     RANGE(0, 1)},
     {PARAM(Params, edges), "off", "Draw outlines with the four straight strokes"},
     {PARAM(Params, edge_threshold), "0.2", "The faintest step of luma that gets an outline",
      RANGE(0.01f, 1)},
@@ -86,6 +91,8 @@ static void colour_line(const Art *art, Line line)
     const Rgba tint = rgba_splat(p->color), background = rgba_splat(p->background);
     for (int i = 0; i < art->grid.across.count; i += LANES) {
         Rgba cell = unpack_texels(load_bits(line.ink + i)), ink = tint, paper = background;
+        if (p->boost > 0)
+            cell = rgb_scale(cell, vmix(1.0f, 1.0f / vmax(rgb_max(cell), PER_LEVEL), p->boost));
         if (p->mode == MODE_COLOR)
             ink = (Rgba){cell.r * tint.r, cell.g * tint.g, cell.b * tint.b, tint.a};
         if (p->color.a < 1)
@@ -309,7 +316,7 @@ FILTER(ascii) = {
         "Luma picks each cell's character from the ramp, in equal steps. Put a ramp that "
         "starts with a space, or holds a comma, colon or equals sign, in single quotes. When "
         "ascii ends the chain, -o art.txt writes the characters and -o art.ans adds colour.",
-    .example = "ascii:edges=on:sample=mean",
+    .example = "ascii:edges=on:sample=mean:boost=0.6",
     PARAMS(Params, params),
     .makes_text = true,
     .plan = plan,

@@ -5,6 +5,7 @@
 typedef struct {
     int levels;
     OrderedDither dither;
+    bool keep_hue;
 } Params;
 
 static const Param params[] = {
@@ -13,11 +14,14 @@ static const Param params[] = {
     {PARAM(Params, dither), "none",
      "A pattern that mixes the two nearest levels, so that areas keep their colour",
      CHOICES("none", "blue", "bayer")},
+    {PARAM(Params, keep_hue), "off",
+     "Step only the strongest channel, and keep the others in proportion to it"},
 };
 
 typedef struct {
     float steps, step;
     Noise thresholds, nearest;
+    bool keep_hue;
 } Ladder;
 
 INLINE vfloat nearest_step(const Ladder *ladder, vfloat value, vfloat threshold)
@@ -34,12 +38,26 @@ INLINE Rgba stepped(Fragment at)
                   nearest_step(ladder, at.color.b, threshold), at.color.a};
 }
 
+INLINE Rgba stepped_in_value(Fragment at)
+{
+    const Ladder *ladder = at.pass->state;
+    const vfloat value = rgb_max(at.color);
+    const vfloat step = nearest_step(ladder, value, load_noise(ladder->thresholds, at.x, at.y));
+    const vfloat divisor = vmax(value, 0x1p-20f);
+    return (Rgba){at.color.r / divisor * step, at.color.g / divisor * step,
+                  at.color.b / divisor * step, at.color.a};
+}
+
 static void shade(const Pass *pass, Span *span)
 {
     // A step between two of RGBA8's levels must become one of them, and not a mix of both.
+    const Ladder *ladder = pass->state;
     Pass undithered = *pass;
-    undithered.dither = ((const Ladder *)pass->state)->nearest;
-    shade_span(&undithered, span, stepped);
+    undithered.dither = ladder->nearest;
+    if (ladder->keep_hue)
+        shade_span(&undithered, span, stepped_in_value);
+    else
+        shade_span(&undithered, span, stepped);
 }
 
 static TextureRef plan(const FilterCall *call)
@@ -47,7 +65,7 @@ static TextureRef plan(const FilterCall *call)
     const Params *p = call->params;
     Ladder *ladder = plan_state(call, 1, sizeof *ladder);
     *ladder = (Ladder){p->levels - 1, 1.0f / (p->levels - 1), ordered_dither(p->dither),
-                       ordered_dither(DITHER_NONE)};
+                       ordered_dither(DITHER_NONE), p->keep_hue};
     return plan_span(call, shade, ladder);
 }
 

@@ -127,6 +127,15 @@ TEST(ink_and_background_take_their_colours)
     assert_int_equal(texture_row(&mono, 0)[0], 0xff000080);
 }
 
+TEST(boost_brightens_the_ink_and_keeps_its_hue)
+{
+    Texture brown = flat_picture((Size){8, 8}, (Pixel){51 / 255.0, 17 / 255.0, 0, 1});
+    Texture full = render_chain("ascii:ramp=_:boost=1", &brown);
+    Texture half = render_chain("ascii:ramp=_:boost=0.5", &brown);
+    assert_int_equal(texture_row(&full, 7)[0], 0xff0055ff);
+    assert_int_equal(texture_row(&half, 7)[0], 0xff003399);
+}
+
 TEST(an_atlas_of_the_ramp_draws_as_the_ramp_does)
 {
     Texture atlas = blank_picture((Size){160, 16}, FORMAT_RGBA8);
@@ -229,6 +238,7 @@ int main(void)
         cmocka_unit_test(each_boundary_of_luma_starts_the_next_glyph),
         cmocka_unit_test(dither_mixes_two_glyphs_in_proportion),
         cmocka_unit_test(ink_and_background_take_their_colours),
+        cmocka_unit_test(boost_brightens_the_ink_and_keeps_its_hue),
         cmocka_unit_test(an_atlas_of_the_ramp_draws_as_the_ramp_does),
         cmocka_unit_test(bad_ramps_and_atlases_are_refused),
         cmocka_unit_test(a_circle_is_outlined_all_round_in_the_right_directions),

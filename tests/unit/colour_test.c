@@ -64,6 +64,12 @@ static double quantize(Pixel c, int channel, double levels)
     return round(channel_of(c, channel) * (levels - 1)) / (levels - 1);
 }
 
+static double quantize_value(Pixel c, int channel, double levels)
+{
+    const double value = strongest(c), step = round(value * (levels - 1)) / (levels - 1);
+    return step == 0 ? 0 : channel_of(c, channel) / value * step;
+}
+
 static double soft_threshold(Pixel c, int channel, double level)
 {
     double t = fmin(fmax((pixel_luma(c) - level) / 0.1, 0), 1);
@@ -101,6 +107,7 @@ TEST(each_filter_follows_its_formula_without_bias)
         {"gamma=0.3", gamma_curve, 0.3},
         {"quantize", quantize, 4},
         {"quantize=6", quantize, 6},
+        {"quantize=6:keep_hue=on", quantize_value, 6},
         {"threshold", soft_threshold, 0.5},
         {"threshold=0.75:softness=0:mode=mask:measure=max", hard_mask, 0.75},
     };
