@@ -160,6 +160,12 @@ static bool bind_values(const Builder *builder, Scope *scope, const Node *node, 
                 (Binding){{.text = param->initial, .text_at = node->at}, scope, .is_default = true};
         if (!evaluate(builder, binding, node, param, &made->values[i]))
             return false;
+        // Only a preset has files for defaults.
+        if (binding.is_default && used->filter.shader && param->type == PARAM_TEXTURE &&
+            made->values[i].index < 0) {
+            GraphSource *source = &builder->graph->sources[link_source(made->values[i].index)];
+            source->is_table = source->path != NULL;
+        }
         made->varies |= value_varies(&made->values[i]);
         made->learns |= param->type == PARAM_PALETTE && !made->values[i].set;
     }

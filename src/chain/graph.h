@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     const char *name; // "input", a name from the request, or the same as `path`
     const char *path; // set where the chain itself names a file
+    bool is_table;    // a preset's look-up texture, to which no colour profile applies
     bool needed;      // whether anything reads it
 } GraphSource;
 

@@ -5,6 +5,7 @@
 #include "base/names.h"
 #include "chain/chain_text.h"
 #include "chain/value.h"
+#include "shader/preset/preset.h"
 #include "shader/source/shader_filter.h"
 #include "shader/source/shader_text.h"
 #include "shader/source/tokens.h"
@@ -95,6 +96,17 @@ static SourceFile inline_file(Arena *arena, const Node *node)
     return (SourceFile){at.file, memset(padded, '\n', before)};
 }
 
+static const Filter *find_compiled(const Library *library, LibraryShader wanted)
+{
+    for (int i = 0; i < library->shader_count; i++) {
+        const LibraryShader *known = &library->shaders[i];
+        if (strcmp(known->file, wanted.file) == 0 && strcmp(known->text, wanted.text) == 0 &&
+            strcmp(known->declarations, wanted.declarations) == 0)
+            return known->filter;
+    }
+    return NULL;
+}
+
 static const Filter *compile(Library *library, const Script *script, const Node *node,
                              ShaderRequest *request, Error *error)
 {
@@ -102,12 +114,9 @@ static const Filter *compile(Library *library, const Script *script, const Node 
     LibraryShader wanted = {source->files[0].name, source->text, .declarations = ""};
     if (text_mentions(source->text, "czm_getFilter"))
         wanted.declarations = give_uniforms(library->arena, script, node, request);
-    for (int i = 0; i < library->shader_count; i++) {
-        const LibraryShader *known = &library->shaders[i];
-        if (strcmp(known->file, wanted.file) == 0 && strcmp(known->text, wanted.text) == 0 &&
-            strcmp(known->declarations, wanted.declarations) == 0)
-            return known->filter;
-    }
+    const Filter *known = find_compiled(library, wanted);
+    if (known)
+        return known;
     wanted.filter = shader_filter_make(library->arena, request, error);
     if (wanted.filter)
         *arena_append(library->arena, library->shaders, library->shader_count) = wanted;
@@ -133,6 +142,21 @@ static const Filter *from_text(Library *library, const Script *script, const Nod
     return compile(library, script, node, &request, error);
 }
 
+static const Filter *from_preset(Library *library, SourceFile file, Error *error)
+{
+    Arena *arena = library->arena;
+    LibraryShader wanted = {file.name, file.text, .declarations = ""};
+    const Filter *known = find_compiled(library, wanted);
+    PresetFilter preset;
+    if (known || !preset_load(arena, file.name, file.text, &preset, error))
+        return known;
+    for (int i = 0; i < preset.file_count; i++)
+        *arena_append(arena, library->files, library->file_count) = preset.files[i];
+    wanted.filter = preset.filter;
+    *arena_append(arena, library->shaders, library->shader_count) = wanted;
+    return preset.filter;
+}
+
 static const Filter *from_file(Library *library, const Script *script, const Node *node,
                                Error *error)
 {
@@ -142,7 +166,8 @@ static const Filter *from_file(Library *library, const Script *script, const Nod
         error_locate(error, node->file.text ? node->file.text_at : node->at);
         return NULL;
     }
-    return from_text(library, script, node, file, error);
+    return preset_recognise(file.name, file.text) ? from_preset(library, file, error)
+                                                  : from_text(library, script, node, file, error);
 }
 
 bool shader_node_define(Library *library, const Script *script, const Node *node, Definition *found,

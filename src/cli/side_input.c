@@ -8,7 +8,8 @@
 SideInput side_input_make(const Job *job, int index, Rational rate, const ReadOptions *input)
 {
     int count;
-    const char *name = graph_sources(job->graph, &count)[index].name;
+    const GraphSource *source = &graph_sources(job->graph, &count)[index];
+    const char *name = source->name;
     ReadOptions read = read_whole(job->source_paths[index], input->compute);
     read.quiet = input->quiet;
     read.from_frame_showing = true;
@@ -16,6 +17,7 @@ SideInput side_input_make(const Job *job, int index, Rational rate, const ReadOp
     read.layer = options_layer_of(job->options, name);
     read.purpose = names_match(name, "depth")      ? PURPOSE_DEPTH
                    : names_match(name, "velocity") ? PURPOSE_VELOCITY
+                   : source->is_table              ? PURPOSE_TABLE
                                                    : PURPOSE_COLOR;
     if (is_sequence_name(read.path))
         read.rate = rate;
@@ -76,7 +78,7 @@ static bool open_side(SideInput *side, Rational time, Error *error)
 static bool convert(SideInput *side, Error *error)
 {
     side->texture = side->frame.picture;
-    if (side->read.purpose == PURPOSE_COLOR ||
+    if (side->read.purpose == PURPOSE_COLOR || side->read.purpose == PURPOSE_TABLE ||
         (side->read.purpose == PURPOSE_DEPTH ? buffer_convert_depth : buffer_convert_velocity)(
             &side->buffer, &side->frame, &side->texture, error))
         return true;

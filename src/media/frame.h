@@ -4,8 +4,9 @@
 #include "base/rational.h"
 #include "retrofx/texture.h"
 
-// What a picture is read for. Depth and velocity are data, which no colour profile applies to.
-typedef enum { PURPOSE_COLOR, PURPOSE_DEPTH, PURPOSE_VELOCITY } Purpose;
+// What a picture is read for. Depth, velocity and tables are data, which no colour profile applies
+// to.
+typedef enum { PURPOSE_COLOR, PURPOSE_DEPTH, PURPOSE_VELOCITY, PURPOSE_TABLE } Purpose;
 
 // How a file held its samples, which says what they mean as data.
 typedef struct {

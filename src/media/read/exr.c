@@ -119,7 +119,8 @@ static const char *usual_name(Channels channels, Purpose purpose)
 {
     static const char *const passes[][4] = {
         [PURPOSE_DEPTH] = {"Depth", "Z"},
-        [PURPOSE_VELOCITY] = {"Vector", "velocity", "motion", "forward"}};
+        [PURPOSE_VELOCITY] = {"Vector", "velocity", "motion", "forward"},
+        [PURPOSE_TABLE] = {NULL}};
     for (int i = 0; i < COUNT_OF(*passes) && passes[purpose][i]; i++)
         for (const Channel *c = channels.items; c < channels.items + channels.count; c++) {
             const char *name = c->layer[0] ? c->layer : c->name, *dot = strrchr(name, '.');
