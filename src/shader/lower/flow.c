@@ -22,6 +22,14 @@ static uint32_t take_edge(Lowering *l, uint32_t from, uint32_t to)
     return to;
 }
 
+static Join *find_join(const Lowering *l, uint32_t label)
+{
+    for (Join *join = l->joins; join && join->label; join = join->outer)
+        if (join->label == label)
+            return join;
+    return NULL;
+}
+
 // One of several ways on from a block, each of which starts from the same state.
 static void take_arm(Lowering *l, const Ref *slots, Ref mask, uint32_t from, uint32_t to)
 {
@@ -47,11 +55,16 @@ static uint32_t run_if(Lowering *l, uint32_t label, Statement branch, uint32_t m
         open_construct(l, &construct, merge);
     const Ref taken = both(p, mask, condition), passed = emit2(p, OP_AND_NOT, mask, condition);
     Ref *slots = copy_slots(l, l->slot_count);
+    // Those who leave a loop go first, so that the rest can change its variables in place.
+    const bool exit_first = !merge && find_join(l, word_of(branch, 3));
+    if (exit_first)
+        take_arm(l, slots, passed, label, word_of(branch, 3));
     take_arm(l, slots, taken, label, word_of(branch, 2));
     // The condition tells the arms apart as well as their masks do, and may be the same for all.
     if (merge && construct.end.count == 1)
         construct.end.arrivals[0].selector = condition;
-    take_arm(l, slots, passed, label, word_of(branch, 3));
+    if (!exit_first)
+        take_arm(l, slots, passed, label, word_of(branch, 3));
     free(slots);
     l->mask = ZERO;
     if (merge)
@@ -143,14 +156,6 @@ static uint32_t run_block(Lowering *l, uint32_t label)
         }
     }
     return PATH_ENDS;
-}
-
-static Join *find_join(const Lowering *l, uint32_t label)
-{
-    for (Join *join = l->joins; join && join->label; join = join->outer)
-        if (join->label == label)
-            return join;
-    return NULL;
 }
 
 static void walk_path(Lowering *l, uint32_t label, bool is_header)

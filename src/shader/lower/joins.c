@@ -70,7 +70,8 @@ void close_guards(Lowering *l, Ref scope)
     Program *p = l->program;
     while (p->scope != scope) {
         const Ref guard = p->scope;
-        close_scope(p, OP_END_GUARD, ZERO);
+        if (!close_guard(p))
+            continue;
         for (const Join *join = l->joins; join; join = join->outer)
             for (int i = 0; i < join->count && spend(l, 1); i++) {
                 Arrival *arrival = &join->arrivals[i];

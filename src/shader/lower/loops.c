@@ -143,7 +143,7 @@ static void run_real_loop(Lowering *l, uint32_t header, Join *end, const char *p
     if (continuing != ZERO)
         carry_over(l, &loop, before, opening);
     program_append(p, OP_ASSIGN, ALL_SET, continuing, running, 0);
-    close_scope(p, OP_REPEAT, running);
+    close_loop(p, running);
     const bool may_return = l->shallowest <= function_end->depth;
     const bool all_break = l->shallowest >= end->depth;
     l->shallowest = int_min(shallowest, l->shallowest);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_KNOWN_SIZE = 1024, NOT_KNOWN = -1, MAX_TABLE_SIZE = 1 << 22 };
+enum { FIRST_KNOWN_SIZE = 1024, NOT_KNOWN = -1, MAX_TABLE_SIZE = 1 << 22, NOT_WORTH_A_GUARD = 6 };
 
 static const struct {
     const char *name;
@@ -159,10 +159,41 @@ Ref open_scope(Program *program, Op op, Ref mask, uint32_t extra)
     return program->scope = program_append(program, op, mask, ZERO, ZERO, extra);
 }
 
-void close_scope(Program *program, Op op, Ref mask)
+static void close_scope(Program *program, Op op, Ref mask)
 {
     const Ref opening = program->scope;
     program_append(program, op, mask, ZERO, ZERO, opening);
     program->code[opening].closed = true;
     program->scope = program->code[opening].scope;
+}
+
+static bool is_worth_guarding(const Program *program, Ref guard)
+{
+    int count = 0;
+    for (Ref i = guard + 1; i < program->count && count <= NOT_WORTH_A_GUARD; i++) {
+        if (program->code[i].op == OP_LOOP)
+            return true;
+        count += program->code[i].varies != 0;
+    }
+    return count > NOT_WORTH_A_GUARD;
+}
+
+// Undoing it now, and not with the rest once the program is whole, leaves its values at hand.
+bool close_guard(Program *program)
+{
+    const Ref guard = program->scope;
+    if (is_worth_guarding(program, guard)) {
+        close_scope(program, OP_END_GUARD, ZERO);
+        return true;
+    }
+    program->scope = program->code[guard].scope;
+    for (Ref i = guard + 1; i < program->count; i++)
+        if (program->code[i].scope == guard)
+            program->code[i].scope = program->scope;
+    return false;
+}
+
+void close_loop(Program *program, Ref mask)
+{
+    close_scope(program, OP_REPEAT, mask);
 }

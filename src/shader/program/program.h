@@ -75,9 +75,11 @@ Ref emit_sample(Program *program, Op op, TextureRef texture, Ref x, Ref y, Ref g
 // DDX or DDY.
 Ref emit_derivative(Program *program, Op op, Ref value, Ref mask);
 
-// A GUARD or a LOOP, and the END_GUARD or REPEAT that ends the innermost one.
+// A GUARD or a LOOP.
 Ref open_scope(Program *program, Op op, Ref mask, uint32_t extra);
-void close_scope(Program *program, Op op, Ref mask);
+// These end the innermost one. A guard around next to nothing is undone, and then this is false.
+bool close_guard(Program *program);
+void close_loop(Program *program, Ref mask);
 
 // ---- Shorthand
 
