@@ -25,6 +25,9 @@ static Version own_version(const Listing *listing)
                    : (Version){450, ""};
     if (version.number == 300 || version.number == 310 || version.number == 320)
         version.profile = "es";
+    // In these core profiles glslang accepts texture2D and its kin, and then crashes on them.
+    else if (version.number >= 150 && version.number < 420)
+        version.profile = "compatibility";
     return version.number ? version : (Version){330, "compatibility"};
 }
 

@@ -3,6 +3,10 @@
 
 load common
 
+@test "each feature of the language, and each built-in function" {
+    "$ROOT/tests/shaders/compare" "$ROOT"/tests/shaders/{features/*.frag,functions.txt}
+}
+
 @test "random programs" {
     "$ROOT/tests/shaders/random-programs" 0 24
 }
