@@ -54,6 +54,7 @@ class Scope:
     counters: list[str] = field(default_factory=list)
     is_main: bool = False
     in_loop: bool = False
+    switches: int = 0  # within the innermost loop
     trips: int = 1  # the most times that a statement here can run
 
 
@@ -247,7 +248,9 @@ class Generator:
     def leave(self) -> str:
         ways = [f"{{ result = bytes({self.digest()}); return; }}", "discard;"] if self.scope.is_main \
             else [f"return {self.digest()};"]
-        return self.random.choice(ways + ["break;", "continue;"] * 2 * self.scope.in_loop)
+        # Mesa 22 miscounts the trips of a loop that is continued from a switch within a switch.
+        nearer = ["break;", "break;" if self.exact and self.scope.switches > 1 else "continue;"]
+        return self.random.choice(ways + nearer * 2 * self.scope.in_loop)
 
     def jump(self) -> None:
         way = self.leave()
@@ -265,7 +268,7 @@ class Generator:
     def switch(self, depth: int) -> None:
         labels = [f"case {n}:" for n in self.random.sample(range(6), 3)] + ["default:"]
         self.random.shuffle(labels)
-        with self.braces(f"switch ({self.integer(1)} & 7)"):
+        with self.braces(f"switch ({self.integer(1)} & 7)", switches=self.scope.switches + 1):
             for label in labels[:self.random.randint(2, 4)]:
                 with self.braces(label):
                     self.statements(depth, 2)
@@ -277,7 +280,7 @@ class Generator:
         bound = self.one_of(lambda: str(most), lambda: f"({self.integer(1)} & {most})")
         if self.scope.trips == 1 and self.random.random() < 0.1:
             bound = most = 40  # too long to unroll whole
-        inside = {"counters": self.scope.counters + [counter], "in_loop": True,
+        inside = {"counters": self.scope.counters + [counter], "in_loop": True, "switches": 0,
                   "trips": self.scope.trips * most}
         form = self.word("for for while do endless")
         if form != "for":

@@ -7,7 +7,7 @@ const float weights[] = {0.1, 0.2, 0.4, 0.2, 0.1};
 
 float[3] sorted(float list[3]) {
     for (int i = 1; i < list.length(); i++)
-        for (int j = i; j > 0; j--) {
+        for (int j = 1; j < 3; j++) {
             float held = list[j];
             list[j] = max(held, list[j - 1]);
             list[j - 1] = min(held, list[j - 1]);
