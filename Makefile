@@ -5,7 +5,7 @@
 # make man        refresh the filter reference make gallery      refresh the README's pictures
 # make hashes     refresh the golden hashes
 #
-# SANITIZE=1 builds with ASan and UBSan, apart from the normal build. WERROR=1 stops at a warning.
+# SANITIZE=1 builds apart, with clang, ASan and UBSan. WERROR=1 stops at a warning.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -13,6 +13,11 @@ CORPUS ?= ../shared
 BUILD ?= build/$(if $(SANITIZE),sanitize,release)
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g1
 PKG_CONFIG ?= pkg-config
+
+# So one more build also holds a second compiler to the golden hashes.
+ifeq ($(if $(SANITIZE),$(origin CC)),default)
+CC := clang
+endif
 
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
@@ -40,6 +45,7 @@ GLSLANG_LIBS = -Wl,--start-group -lglslang-default-resource-limits \
 	$(shell $(PKG_CONFIG) --libs glslang spirv SPIRV-Tools) -Wl,--end-group -lstdc++
 
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DRETROFX_VERSION='"$(VERSION)"' \
+	$(if $(SANITIZE),-DSANITIZED) \
 	-Iinclude -Isrc -Itests -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 
@@ -47,6 +53,9 @@ SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DRETROFX_VERSION='"$(VERSION)"' \
 EXACT_FLAGS := -fno-fast-math -ffp-contract=off -fno-math-errno
 RUNTIME_FLAGS := -fopenmp -pthread \
 	$(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+
+# ASan stops the same bad accesses, and in unrolled vector code these take minutes to compile.
+KERNEL_FLAGS := $(if $(SANITIZE),$(addprefix -fno-sanitize=,null object-size pointer-overflow))
 
 # src/base/parallel.c says why. Clang's libomp needs no such help.
 STATIC_LIBGOMP := -l:libgomp.a -Wl,--exclude-libs,libgomp.a
@@ -96,13 +105,14 @@ export CCACHE_SLOPPINESS ?= pch_defines,time_macros
 $(BUILD)/%/precompiled.h.gch: src/kernel/precompiled.h | $(GENERATED)
 	@mkdir -p $(@D)
 	@cp $< $(@D)
-	@$(COMPILE) -DKERNEL_ISA=$* $(ISA_FLAGS_$*)
+	@$(COMPILE) $(KERNEL_FLAGS) -DKERNEL_ISA=$* $(ISA_FLAGS_$*)
 
 define KERNEL_RULE
 $(BUILD)/%.$(1).o: %.c $(BUILD)/$(1)/precompiled.h.gch
 	@mkdir -p $$(@D)
 	@echo "CC $$< ($(1))"
-	@$$(COMPILE) -DKERNEL_ISA=$(1) $(ISA_FLAGS_$(1)) -include $(BUILD)/$(1)/precompiled.h
+	@$$(COMPILE) $(KERNEL_FLAGS) -DKERNEL_ISA=$(1) $(ISA_FLAGS_$(1)) \
+		-include $(BUILD)/$(1)/precompiled.h
 endef
 $(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
 

@@ -259,7 +259,7 @@ static TextureRef plan(const FilterCall *call)
                                       .inputs = {signal},
                                       .size = size,
                                       .format = call->format,
-                                      .tile = {TILE_WIDTH}});
+                                      .tile = {.width = TILE_WIDTH}});
 }
 
 FILTER(crt_screen) = {

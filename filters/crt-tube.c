@@ -116,7 +116,7 @@ static TextureRef plan(const FilterCall *call)
                                       .state = call->params,
                                       .inputs = {call->input},
                                       .format = call->format,
-                                      .tile = {TILE_WIDTH}});
+                                      .tile = {.width = TILE_WIDTH}});
 }
 
 FILTER(crt_tube) = {

@@ -184,7 +184,7 @@ static bool load_items(Loader *loader, Element *parent, int depth)
         }
         if (!advance(loader) || !load_element(loader, depth + 1, &value))
             return false;
-        if (item->text && strcmp(item->text, "<<") == 0 && !defaults)
+        if (item->kind == ELEMENT_TEXT && strcmp(item->text, "<<") == 0 && !defaults)
             defaults = value;
         else if (!add_entry(loader, parent, item, value))
             return false;

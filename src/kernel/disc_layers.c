@@ -294,6 +294,7 @@ static Disc plan_disc(const FilterCall *call, double radius, float peak)
         disc.area += 2 * half + 1;
     }
     // A multiple of 255, so that 8-bit levels are summed exactly.
+    // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the loop runs at least once
     disc.unit = 255 * int_min(INT32_MAX / 256 / (int)peak / disc.area, 1024);
     return disc;
 }

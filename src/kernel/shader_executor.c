@@ -14,7 +14,7 @@ INLINE void run_quick(const Code *code, char *registers, Formula *formula, int s
     const int end = (shape ? BLOCK_HEIGHT : 1) * ROW_VECTORS;
     for (int part = 0; part < ROW_VECTORS; part++, a++, b++, c++, out++) {
         const vfloat narrow_a = *a, narrow_b = *b, narrow_c = *c;
-#if LANES > 4 && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if LANES > 4 && defined(__OPTIMIZE__) && !defined(SANITIZED)
 #pragma GCC unroll 8
 #endif
         for (int i = 0; i < end; i += ROW_VECTORS)

@@ -199,7 +199,8 @@ INLINE Walk walk(const Pixels *p, Path path, WalkKind kind, bool plain)
 {
     const Streaks *s = p->pass->state;
     const vfloat extent = extent_of(reach_of(path));
-    const vfloat stride = vmax((extent - 0.5f) * (1.0f / (s->samples / 2)), 1.0f);
+    const int each_way = s->samples / 2;
+    const vfloat stride = vmax((extent - 0.5f) * (1.0f / each_way), 1.0f);
     const vfloat jitter = 0.5f + (stride - 1.0f) * load_noise(s->jitter, p->x, p->y);
     const vfloat per_step = (1.0f / SUBPIXEL) / extent;
     const vfloat step_x = to_float(path.x) * per_step, step_y = to_float(path.y) * per_step;

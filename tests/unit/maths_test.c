@@ -36,8 +36,8 @@ TEST(vector_maths_is_within_its_stated_error)
     for (int i = 0; i < TRIALS; i++) {
         float x = random_between(&seed, -100, 100), positive = exp2f(x / 20);
         assert_near(vsin_pi(splat(x))[0], sin(PI * x), 1e-6);
-        assert_near(vexp2(splat(x))[0] / exp2(x), 1, 4e-6);
-        assert_near(vlog2(splat(positive))[0], log2(positive), 6e-7);
+        assert_near(vexp2(splat(x))[0] / exp2((double)x), 1, 4e-6);
+        assert_near(vlog2(splat(positive))[0], log2((double)positive), 6e-7);
         assert_near(vfloor(splat(x))[0], floorf(x), 0);
     }
 }
