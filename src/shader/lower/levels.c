@@ -29,7 +29,8 @@ static TextureRef plan_copy(const FilterCall *call, TextureRef from, Target targ
 {
     Program program, *p = &program;
     program_begin(p, call, true);
-    Sampler sampler = {.settings = {from, decodes ? SAMPLING_NEAREST : SAMPLING_LINEAR}};
+    Sampler sampler = {
+        .settings = {.texture = from, .sampling = decodes ? SAMPLING_NEAREST : SAMPLING_LINEAR}};
     const Probe probe = {.at = {divide(p, pixel_centre(p, 0), real(p, target.size.width)),
                                 divide(p, pixel_centre(p, 1), real(p, target.size.height))}};
     const Colour colour = sample_texture(p, &sampler, probe);
