@@ -3,14 +3,16 @@
 # make demo       render demo.png              make bench        speed beside the peers
 # make install    honours PREFIX and DESTDIR   make conformance  public suites, from CORPUS
 # make man        refresh the filter reference make gallery      refresh the README's pictures
-# make hashes     refresh the golden hashes
+# make hashes     refresh the golden hashes    make dist         pack the last commit
+# make fuzz       run each fuzzer in turn      make test-portable  hashes from Clang and NEON
 #
 # SANITIZE=1 builds apart, with clang, ASan and UBSan. WERROR=1 stops at a warning.
+# FFMPEG_PREFIX=DIR builds against the shared FFmpeg libraries there, also apart.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 CORPUS ?= ../shared
-BUILD ?= build/$(if $(SANITIZE),sanitize,release)
+BUILD ?= build/$(if $(SANITIZE),sanitize,release)$(if $(FFMPEG_PREFIX),$(subst /,-,$(abspath $(FFMPEG_PREFIX))))
 CFLAGS ?= $(if $(SANITIZE),-O1,-O2) -g1
 PKG_CONFIG ?= pkg-config
 
@@ -19,7 +21,7 @@ ifeq ($(if $(SANITIZE),$(origin CC)),default)
 CC := clang
 endif
 
-ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter-out 0,$(MAKELEVEL))$(filter clean,$(MAKECMDGOALS)),)
 MAKEFLAGS += -j$(shell nproc)
 endif
 MAKEFLAGS += --no-builtin-rules
@@ -32,14 +34,15 @@ all: retrofx
 
 # ---- Flags
 
-LIBRARIES := libavformat libavcodec libavfilter libswscale libswresample libavutil \
+FFMPEG_LIBRARIES := libavformat libavcodec libavfilter libswscale libswresample libavutil
+LIBRARIES := $(if $(FFMPEG_PREFIX),,$(FFMPEG_LIBRARIES)) \
 	libdeflate libexif lcms2 libtiff-4 libwebp libwebpdemux libwebpmux yaml-0.1
 
 # Asked for at first use, so that `make deps test` sees what deps has just installed.
 LIBRARY_CFLAGS = $(eval LIBRARY_CFLAGS := $(patsubst -I%,-isystem %,\
 	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES) stb)))$(LIBRARY_CFLAGS)
 LIBRARY_LIBS = $(eval LIBRARY_LIBS := $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) \
-	$(GLSLANG_LIBS))$(LIBRARY_LIBS)
+	$(GLSLANG_LIBS) $(FFMPEG_LIBS))$(LIBRARY_LIBS)
 # Static libraries of C++, which need one another in no one order.
 GLSLANG_LIBS = -Wl,--start-group -lglslang-default-resource-limits \
 	$(shell $(PKG_CONFIG) --libs glslang spirv SPIRV-Tools) -Wl,--end-group -lstdc++
@@ -136,12 +139,24 @@ $(BUILD)/generated/textures/%.inc: data/textures/%
 	@mkdir -p $(@D)
 	@sed '1,3d; s/[0-9][0-9]*/&,/g' $< >$@
 
+# Only FFmpeg is taken from its prefix, which may hold other versions of our other libraries too.
+ifdef FFMPEG_PREFIX
+FFMPEG_LIBS := $(FFMPEG_LIBRARIES:%=$(FFMPEG_PREFIX)/lib/%.so) \
+	-Wl,-rpath,$(abspath $(FFMPEG_PREFIX))/lib -Wl,--allow-shlib-undefined
+$(GENERATED): | $(FFMPEG_LIBRARIES:%=$(BUILD)/generated/%)
+$(FFMPEG_LIBRARIES:%=$(BUILD)/generated/%): $(BUILD)/generated/%:
+	@test -d $(FFMPEG_PREFIX)/include/$* -a -e $(FFMPEG_PREFIX)/lib/$*.so || \
+		{ echo "$(FFMPEG_PREFIX) lacks include/$* or lib/$*.so"; false; }
+	@mkdir -p $(@D)
+	@ln -sfn $(abspath $(FFMPEG_PREFIX))/include/$* $@
+endif
+
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 # ---- Dependencies
 
 deps:
-	@.ci/install-packages build test
+	@.ci/install-packages build test $(if $(SANITIZE),sanitize)
 deps-lint:
 	@.ci/install-packages lint
 deps-bench:
@@ -178,6 +193,10 @@ install: retrofx
 uninstall:
 	rm -f "$(DESTDIR)$(PREFIX)/bin/retrofx" "$(COMPLETION)" \
 		$(foreach page,$(MAN_PAGES),"$(call installed_page,$(page))")
+
+.PHONY: dist
+dist:
+	git archive --prefix=retrofx-$(VERSION)/ --output=retrofx-$(VERSION).tar.gz HEAD
 
 # ---- Tests
 
@@ -217,6 +236,8 @@ conformance: $(BUILD)/retrofx
 bench: deps-bench $(BUILD)/retrofx
 	$(TEST_ENV) tests/bench/run $(BENCH)
 
+include tests/portable/rules.mk tests/fuzz/rules.mk
+
 # ---- Linters
 
 C_FILES = $(shell find include src filters tests man -name '*.[ch]')
@@ -246,4 +267,4 @@ format:
 	clang-format -i $(C_FILES)
 
 clean:
-	rm -rf build retrofx demo.png
+	rm -rf build retrofx demo.png retrofx-*.tar.gz

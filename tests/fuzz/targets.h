@@ -1,0 +1,10 @@
+// One target for each thing that retrofx parses itself. Any bytes must give a result or a clear
+// error, and a target aborts if they do not.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int FuzzTarget(const uint8_t *data, size_t size);
+
+FuzzTarget fuzz_chain, fuzz_flo, fuzz_palette, fuzz_script, fuzz_shader;

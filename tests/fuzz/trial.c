@@ -1,0 +1,180 @@
+#include "fuzz/trial.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/texture_memory.h"
+#include "chain/runner.h"
+#include "retrofx/scalar.h"
+
+// Of all of a chain's passes together. Larger plans are made, but take too long to draw.
+enum { MOST_PIXELS = 20000 };
+
+void require(bool condition, const char *message)
+{
+    if (condition)
+        return;
+    fprintf(stderr, "%s\n", message);
+    abort();
+}
+
+void require_clear(const Error *error)
+{
+    require(error->status == STATUS_FILE || error->status == STATUS_USAGE,
+            "a failure has no status");
+    require(error->message[0], "a failure has no message");
+}
+
+// ---- Files
+
+static char folder[] = P_tmpdir "/retrofx-fuzz-XXXXXX";
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+static void enter_folder(void)
+{
+    static bool entered;
+    if (entered)
+        return;
+    entered = true;
+    require(mkdtemp(folder) && chdir(folder) == 0, "cannot make a temporary folder");
+    atexit(remove_folder);
+    log_set_level(LOG_ERRORS);
+}
+
+void put_file(const char *name, const void *bytes, size_t size)
+{
+    enter_folder();
+    // A file that is cut short and written again is flushed to the disk.
+    unlink(name);
+    FILE *file = fopen(name, "wbe");
+    require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0,
+            "cannot write to the temporary folder");
+}
+
+FILE *open_within_folder(const char *path, const char *mode)
+{
+    if (*path != '/' && !strstr(path, ".."))
+        return fopen(path, mode);
+    errno = ENOENT;
+    return NULL;
+}
+
+// ---- Chains
+
+// Of every kind of alpha. Like most pictures, it ends part of the way through a vector.
+static const Texture *sample_picture(void)
+{
+    static Texture picture;
+    Error error;
+    if (picture.pixels)
+        return &picture;
+    require(texture_create(&picture, (TextureInfo){{18, 6}, FORMAT_RGBA8, false}, &error),
+            "out of memory");
+    for (int y = 0; y < picture.size.height; y++)
+        for (int x = 0; x < picture.size.width; x++)
+            texture_row(&picture, y)[x] =
+                ((x + 31u * y) * 2654435761u & (x % 5 ? ~0u : 0xffffff)) | (x % 3 ? 0xff000000 : 0);
+    return &picture;
+}
+
+static bool load_image(void *context, const char *path, Texture *image, Error *error)
+{
+    (void)context, (void)path;
+    return texture_clone(image, sample_picture(), error);
+}
+
+// Each size in a plan follows a space.
+static bool is_small(const char *plan)
+{
+    long long pixels = 0;
+    for (const char *at = plan; (at = strchr(at, ' '));) {
+        char *end;
+        unsigned short width = strtoul(++at, &end, 10);
+        if (*end == 'x')
+            pixels += (long long)width * (unsigned short)strtoul(end + 1, NULL, 10);
+    }
+    return pixels <= MOST_PIXELS;
+}
+
+// NULL if it is refused or too large.
+static const Texture *draw(Runner *runner, const Texture *sources, Rational time)
+{
+    char *plan;
+    size_t size;
+    FILE *text = open_memstream(&plan, &size);
+    require(text, "out of memory");
+    Error error = {0};
+    bool planned = runner_print_plan(runner, sources, time, text, &error);
+    fclose(text);
+    bool small = is_small(plan);
+    free(plan);
+    if (planned && !small)
+        return NULL;
+    if (planned && runner_run(runner, sources, time, &error))
+        return runner_result(runner, 0);
+    require_clear(&error);
+    return NULL;
+}
+
+static void require_same(const Texture *a, const Texture *b)
+{
+    require(!a == !b, "only one instruction set refuses the chain");
+    if (!a || !b)
+        return;
+    require(size_equal(a->size, b->size), "the instruction sets give different sizes");
+    require(!a->opaque || texture_scan_opaque(a), "the result claims to be opaque, and is not");
+    for (int y = 0; y < a->size.height; y++)
+        require(memcmp(texture_row(a, y), texture_row(b, y), a->size.width * sizeof(uint32_t)) == 0,
+                "the instruction sets give different pixels");
+}
+
+static void try_graph(const Graph *graph, const Texture *velocity)
+{
+    static const Rational times[] = {{0, 1}, {86399, 3}};
+    int count;
+    const GraphSource *wanted = graph_sources(graph, &count);
+    Texture *sources = allocate(count, sizeof *sources);
+    for (int i = 0; i < count; i++)
+        sources[i] =
+            velocity && strcmp(wanted[i].name, "velocity") == 0 ? *velocity : *sample_picture();
+    Runner *plain = runner_create(graph, (Compute){ISA_BASELINE, 1, true});
+    Runner *best = runner_create(graph, (Compute){cpu_best_isa(), 1, true});
+    for (int i = 0; i < COUNT_OF(times); i++)
+        require_same(draw(plain, sources, times[i]), draw(best, sources, times[i]));
+    runner_free(plain);
+    runner_free(best);
+    free(sources);
+}
+
+void try_chain(const char *chain, const Texture *velocity)
+{
+    static const char *const textures[] = {"depth", "velocity", "glow", "other"};
+    enter_folder();
+    GraphRequest request = {.chains = &chain,
+                            .chain_count = 1,
+                            .textures = textures,
+                            .texture_count = COUNT_OF(textures),
+                            .load_image = load_image};
+    Error error = {0};
+    Graph *graph = graph_build(&request, &error);
+    if (graph)
+        try_graph(graph, velocity);
+    else
+        require_clear(&error);
+    graph_free(graph);
+}
