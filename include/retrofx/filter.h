@@ -22,6 +22,7 @@ typedef struct {
     // each, with the character's code in place of alpha.
     bool as_text;
     const void *program; // the Filter's
+    const char *place;   // for errors: "FILE:LINE: " of the preset's pass in hand, or else ""
     Isa isa;
 } FilterCall;
 

@@ -26,7 +26,8 @@ TextureRef plan_fail(const FilterCall *call, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     if (!expansion->failed) {
-        error_set(expansion->error, STATUS_USAGE, "%s: %s", expansion->node->name, cause);
+        error_set(expansion->error, STATUS_USAGE, "%s: %s%s", expansion->node->name, call->place,
+                  cause);
         error_locate(expansion->error, expansion->node->at);
     }
     expansion->failed = true;
@@ -147,6 +148,7 @@ static void run_plan_function(Expansion *expansion, const Filter *filter, Textur
         .census = census,
         .as_text = expansion->node->as_text,
         .program = filter->program,
+        .place = "",
         .isa = expansion->kernels->isa,
     };
     if (settings_resize(settings))

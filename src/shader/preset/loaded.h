@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct {
     PassEntry entry;
+    const char *place; // as in FilterCall
     PassSource source;
     LoadedStage stages[2]; // by Stage
     bool fed_back;

@@ -86,6 +86,9 @@ static bool add_pass(const Loader *loader, PassEntry entry, const char *text)
     Preset *preset = loader->preset;
     LoadedPass *pass = &preset->passes[preset->pass_count++];
     pass->entry = entry;
+    pass->place = entry.place.line
+                      ? arena_format(loader->arena, "%s:%d: ", entry.place.file, entry.place.line)
+                      : "";
     if ((!text && !shader_text_read(loader->arena, entry.path, &text, loader->error)) ||
         !pass_source_read(loader->arena, (SourceFile){entry.path, text}, preset->language,
                           loader->defines, &pass->source, loader->error))

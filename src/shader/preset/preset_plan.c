@@ -34,6 +34,15 @@ static bool is_last(const Layout *layout, int pass)
     return pass == layout->preset->pass_count - 1;
 }
 
+// The call, with any failure put down to the pass's line in the preset.
+static const FilterCall *call_for(const Layout *layout, int pass)
+{
+    FilterCall *call = plan_state(layout->call, 1, sizeof *call);
+    *call = *layout->call;
+    call->place = layout->preset->passes[pass].place;
+    return call;
+}
+
 // ---- Sizes
 
 static Size choose_viewport(SizeSpec wanted, Size input)
@@ -82,7 +91,7 @@ static bool lay_out(Layout *layout)
         room = scale_size(layout, i, room);
         Size padded = {power_of_two_from(room.width), power_of_two_from(room.height)};
         layout->extents[i] = (Extent){size, is_glsl(layout) ? padded : size};
-        if (!plan_check_size(layout->call, size))
+        if (!plan_check_size(call_for(layout, i), size))
             return false;
     }
     return true;
@@ -133,7 +142,7 @@ static ShaderSampler make_sampler(const Layout *layout, TextureRef texture, Exte
     if (sampler.border && sampler.mipmaps == MIPMAPS_NONE)
         sampler.padded = extent.padded;
     else
-        sampler.texture = plan_padded(layout->call, texture, extent.padded);
+        sampler.texture = plan_padded(call_for(layout, reader), texture, extent.padded);
     return sampler;
 }
 
@@ -254,14 +263,14 @@ static TextureRef draw_pass(const Layout *layout, int pass)
     const PassTarget target = target_of(layout, pass);
     const char *name = basename(layout->preset->passes[pass].entry.path);
     TextureRef drawn = plan_shader(
-        layout->call, &(ShaderDraw){.name = layout->preset->pass_count > 1 ? name : NULL,
-                                    .fragment = bind_stage(layout, pass, STAGE_FRAGMENT),
-                                    .vertex = bind_stage(layout, pass, STAGE_VERTEX),
-                                    .size = layout->extents[pass].size,
-                                    .format = format_of(target),
-                                    .y_up = draws_upward(layout, pass),
-                                    .opaque = is_last(layout, pass),
-                                    .srgb = target.kind == TARGET_SRGB});
+        call_for(layout, pass), &(ShaderDraw){.name = layout->preset->pass_count > 1 ? name : NULL,
+                                              .fragment = bind_stage(layout, pass, STAGE_FRAGMENT),
+                                              .vertex = bind_stage(layout, pass, STAGE_VERTEX),
+                                              .size = layout->extents[pass].size,
+                                              .format = format_of(target),
+                                              .y_up = draws_upward(layout, pass),
+                                              .opaque = is_last(layout, pass),
+                                              .srgb = target.kind == TARGET_SRGB});
     return target.kind == TARGET_TEN_BITS ? plan_ten_bits(layout->call, drawn)
                                           : plan_narrowed(layout->call, drawn, target.channels);
 }
@@ -272,7 +281,7 @@ TextureRef preset_plan(const FilterCall *call)
     const Preset *preset = call->program;
     *layout = (Layout){.call = call, .preset = preset, .values = call->params};
     layout->viewport = choose_viewport(layout->values->viewport, call->size);
-    if (!lay_out(layout))
+    if (!plan_check_size(call, layout->viewport) || !lay_out(layout))
         return call->input;
     layout->input =
         make_sampler(layout, plan_flattened(call, call->input), layout->input_extent, 0);
@@ -283,6 +292,7 @@ TextureRef preset_plan(const FilterCall *call)
             feedback[i] =
                 plan_feedback(call, layout->extents[i].size, format_of(target_of(layout, i)));
             layout->feedback[i] = pass_sampler(layout, feedback[i], i, is_glsl(layout) ? i + 1 : i);
+            layout->feedback[i].mipmaps = preset->passes[i + 1].entry.sampler.mipmaps;
         }
     for (int i = 0;; i++) {
         TextureRef result = draw_pass(layout, i);

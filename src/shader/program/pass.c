@@ -140,10 +140,11 @@ static Shading *prepare(Program *program, bool y_up)
         .y_up = y_up,
     };
     for (int loop = 0; loop < program->loop_count; loop++) {
-        const char *text = arena_format(
-            &program->arena,
-            "%s: this loop seems never to end; it was stopped after %d million steps for one pixel",
-            program->loop_places[loop], MAX_BLOCK_WORK / 1000000);
+        const char *text =
+            arena_format(&program->arena,
+                         "%s%s: this loop seems never to end; it was stopped after %d million "
+                         "steps for one pixel",
+                         call->place, program->loop_places[loop], MAX_BLOCK_WORK / 1000000);
         shading->faults[loop] = keep(call, text, strlen(text), 1);
     }
     return shading;

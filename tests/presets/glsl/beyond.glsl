@@ -1,0 +1,11 @@
+// Looks past the edges of its source.
+varying vec2 at;
+#if defined(VERTEX)
+attribute vec4 VertexCoord;
+attribute vec2 TexCoord;
+uniform mat4 MVPMatrix;
+void main() { gl_Position = MVPMatrix * VertexCoord; at = TexCoord; }
+#elif defined(FRAGMENT)
+uniform sampler2D Texture;
+void main() { gl_FragColor = texture2D(Texture, 1.25 * at - 0.13); }
+#endif

@@ -1,0 +1,11 @@
+// Eight times as bright.
+varying vec2 at;
+#if defined(VERTEX)
+attribute vec4 VertexCoord;
+attribute vec2 TexCoord;
+uniform mat4 MVPMatrix;
+void main() { gl_Position = MVPMatrix * VertexCoord; at = TexCoord; }
+#elif defined(FRAGMENT)
+uniform sampler2D Texture;
+void main() { gl_FragColor = 8.0 * texture2D(Texture, at); }
+#endif
