@@ -21,7 +21,7 @@ typedef struct {
 INLINE vfloat raise_channel(Fragment at, vfloat value)
 {
     const Curve *curve = at.pass->state;
-    return at.white == 1 ? vpow(value, curve->power) : gather(curve->levels, to_int(value));
+    return at.white == 1 ? vpow(value, curve->power) : look_up_level(curve->levels, to_int(value));
 }
 
 INLINE Rgba curved(Fragment at)

@@ -63,6 +63,16 @@ INLINE vfloat gather(const void *table, vint index)
 #undef LOAD_LANE
 }
 
+// The same, for a table of 256 floats.
+INLINE vfloat look_up_level(const float *table, vint level)
+{
+#if LANES == 16
+    return pick_of_256(table, level);
+#else
+    return gather(table, level);
+#endif
+}
+
 typedef struct {
     vuint left, right;
 } Neighbours;

@@ -28,7 +28,7 @@ typedef Rgba PixelShader(Fragment at);
 
 INLINE vfloat whole_level(vfloat levels, vfloat threshold)
 {
-    return to_float(to_int(vclamp(levels + threshold, 0.0f, 255.0f)));
+    return vfloor_positive(vclamp(levels + threshold, 0.0f, 255.0f));
 }
 
 // The whole body of a SpanKernel. `shader` should be INLINE.

@@ -218,6 +218,32 @@ INLINE vfloat vfloor(vfloat x)
 #endif
 }
 
+// The same, for x from 0 to 2^30, where the baseline has a quicker way.
+INLINE vfloat vfloor_positive(vfloat x)
+{
+    return LANES == 4 ? to_float(to_int(x)) : vfloor(x);
+}
+
+#if LANES == 16
+// table[index % 256], chosen in registers. Narrower vectors have nothing quicker than `gather`.
+INLINE vfloat pick_of_256(const float *table, vint index)
+{
+    vfloat parts[8];
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, table += 32)
+        parts[i] =
+            _mm512_permutex2var_ps(load_floats(table), (__m512i)index, load_floats(table + 16));
+#pragma GCC unroll 3
+    for (int half = 4; half > 0; half /= 2) {
+        __mmask16 upper = _mm512_test_epi32_mask((__m512i)index, _mm512_set1_epi32(32 * half));
+#pragma GCC unroll 4
+        for (int i = 0; i < half; i++)
+            parts[i] = _mm512_mask_blend_ps(upper, parts[i], parts[i + half]);
+    }
+    return parts[0];
+}
+#endif
+
 // ---- Integers
 
 #define vmin_int(a, b) min_ints(splat_int(a), splat_int(b))
