@@ -48,7 +48,7 @@ GLSLANG_LIBS = -Wl,--start-group -lglslang-default-resource-limits \
 	$(shell $(PKG_CONFIG) --libs glslang spirv SPIRV-Tools) -Wl,--end-group -lstdc++
 
 SOURCE_FLAGS = -std=gnu11 -D_GNU_SOURCE -DRETROFX_VERSION='"$(VERSION)"' \
-	$(if $(SANITIZE),-DSANITIZED) \
+	$(if $(SANITIZE),-DSANITIZED -Wno-pass-failed) \
 	-Iinclude -Isrc -Itests -I$(BUILD)/generated $(LIBRARY_CFLAGS) $(CPPFLAGS) \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla $(if $(WERROR),-Werror)
 

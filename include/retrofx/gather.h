@@ -73,6 +73,23 @@ INLINE vfloat look_up_level(const float *table, vint level)
 #endif
 }
 
+enum { WINDOW = 2 * LANES };
+
+// window[index % WINDOW], chosen in registers where the CPU can.
+INLINE vuint pick_from_window(const uint32_t *window, vint index)
+{
+#if LANES == 16
+    return (vuint)_mm512_permutex2var_epi32((__m512i)load_bits(window), (__m512i)index,
+                                            (__m512i)load_bits(window + LANES));
+#elif LANES == 8
+    __m256 first = _mm256_permutevar8x32_ps((__m256)load_bits(window), (__m256i)index);
+    __m256 second = _mm256_permutevar8x32_ps((__m256)load_bits(window + LANES), (__m256i)index);
+    return (vuint)_mm256_blendv_ps(first, second, (__m256)((vuint)index << 28));
+#else
+    return (vuint)gather(window, index & (WINDOW - 1));
+#endif
+}
+
 typedef struct {
     vuint left, right;
 } Neighbours;

@@ -1,5 +1,5 @@
 // The vector layer: types as wide as the build's registers, and the operations that GNU vector
-// extensions lack. This is the only place for intrinsics.
+// extensions lack. Intrinsics live only here and in gather.h.
 //
 // Every operation gives the same bits in each lane on every instruction set. Kernels keep that
 // true by never letting one lane's result depend on another lane, or on LANES.

@@ -32,6 +32,7 @@ INLINE void run_quick(const Code *code, char *registers, Formula *formula, int s
 #define CASES_3(name) \
     CASES_2(name) SHAPE_CASE(name, 4) SHAPE_CASE(name, 5) SHAPE_CASE(name, 6) SHAPE_CASE(name, 7)
 #define QUICK_CASES(name, operands, formula) CASES_##operands(name)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a range of cases
 #define ANY_SHAPE(op) (op) * SHAPES...(op) * SHAPES + SHAPES - 1
 
 INLINE bool any_pixel(const Code *code, const Machine *machine)

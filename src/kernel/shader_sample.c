@@ -2,27 +2,7 @@
 #include "kernel/shader_parts.h"
 #include "retrofx/sample.h"
 
-enum { CHANNELS = 4, WINDOW = 2 * LANES };
-
-#if LANES == 16
-INLINE vuint pick_from_window(const uint32_t *window, vint index)
-{
-    return (vuint)_mm512_permutex2var_epi32((__m512i)load_bits(window), (__m512i)index,
-                                            (__m512i)load_bits(window + LANES));
-}
-#elif LANES == 8
-INLINE vuint pick_from_window(const uint32_t *window, vint index)
-{
-    __m256 first = _mm256_permutevar8x32_ps((__m256)load_bits(window), (__m256i)index);
-    __m256 second = _mm256_permutevar8x32_ps((__m256)load_bits(window + LANES), (__m256i)index);
-    return (vuint)_mm256_blendv_ps(first, second, (__m256)((vuint)index << 28));
-}
-#else
-INLINE vuint pick_from_window(const uint32_t *window, vint index)
-{
-    return (vuint)gather(window, index & (WINDOW - 1));
-}
-#endif
+enum { CHANNELS = 4 };
 
 // Words to be read. Neighbouring pixels mostly read neighbouring texels, and then a shuffle of two
 // registers does the work of a load for each lane.

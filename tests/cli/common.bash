@@ -89,3 +89,18 @@ files_in() {
 peak_memory() {
     /usr/bin/time -f %M -o "$BATS_TEST_TMPDIR/peak" "$RETROFX" "$@" && cat "$BATS_TEST_TMPDIR/peak"
 }
+
+# hash_of ARGUMENT... prints the hash line for base.png.
+hash_of() {
+    retrofx -i "$MEDIA/base.png" -hash "$@"
+}
+
+# examples_in PAGE prints a manual page's examples as they are shown, with a blank line after each.
+examples_in() {
+    sed -n "/^.EX/,/^.EE/ { /^.EX/d; s/^.EE//; s/\\\\-/-/g; s/\\\\(aq/'/g; p }" "$ROOT/man/$1"
+}
+
+# files_from_manual PAGE saves each example whose first line is a comment with a file's name.
+files_from_manual() {
+    examples_in "$1" | awk -v RS= '$1 == "#" || $1 == "//" { print >$2 }'
+}

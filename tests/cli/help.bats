@@ -2,11 +2,6 @@
 # What the program says about itself, and whether the manual agrees.
 load common
 
-# examples_in PAGE prints a manual page's examples as they are shown.
-examples_in() {
-    sed -n "/^.EX/,/^.EE/ { /^\./d; s/\\\\-/-/g; s/\\\\(aq/'/g; p }" "$ROOT/man/$1"
-}
-
 lay_out_files() {
     mkdir shots scenes
     cp "$MEDIA/base.png" in.png

@@ -8,7 +8,7 @@ make_in_copy() {
 
 @test "make install honours PREFIX and DESTDIR, and the binary needs no other file" {
     mkdir -p source/{data,include,src,filters,tests}
-    cp -r "$ROOT/Makefile" "$ROOT/man" source
+    (cd "$ROOT" && cp -r --parents Makefile man tests/*/rules.mk "$OLDPWD/source")
     cp "$ROOT/data/completion.bash" source/data
     cp "$RETROFX" source/retrofx
     make_in_copy install

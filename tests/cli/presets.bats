@@ -78,12 +78,12 @@ both_draw() {
 
 @test "a video keeps its sound, and a late start gives the same frames" {
     local chain="scale=32x24,$PRESETS/slang/frames.slangp=viewport=2x,brightness=0.9"
-    retrofx -i "$MEDIA/base.mp4" -chain "$chain" -c:v ffv1 -pix_fmt bgr0 -o out.mkv
-    equal "$(probe out.mkv v stream=width,height)" 64,48
+    retrofx -i "$MEDIA/base.mp4" -chain "$chain" -c:v png -o out.mov
+    equal "$(probe out.mov v stream=width,height)" 64,48
     sound() { ffmpeg -v error -i "$1" -map 0:a -c copy -f md5 -; }
-    equal "$(sound out.mkv)" "$(sound "$MEDIA/base.mp4")"
+    equal "$(sound out.mov)" "$(sound "$MEDIA/base.mp4")"
     equal "$(retrofx -i "$MEDIA/base.mp4" -chain "$chain" -ss 0.5 -frames 1 -hash | awk '{print $NF}')" \
-        "$(retrofx -i out.mkv -ss 0.5 -frames 1 -hash | awk '{print $NF}')"
+        "$(retrofx -i out.mov -ss 0.5 -frames 1 -hash | awk '{print $NF}')"
 }
 
 @test "-help lists parameters with their labels, ranges and the preset's values" {

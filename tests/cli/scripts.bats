@@ -3,23 +3,8 @@
 
 load common
 
-hash_of() {
-    retrofx -i "$MEDIA/base.png" -hash "$@"
-}
-
-# example_from_manual NAME writes the script that retrofx-chain(5) gives under that name.
-example_from_manual() {
-    sed -n "/^# $1\$/,/^\.EE/p" "$ROOT/man/retrofx-chain.5" | sed '$d' >"$1"
-}
-
-peak_kb() {
-    /usr/bin/time -f %M -o peak "$RETROFX" "$@"
-    cat peak
-}
-
 @test "the manual's scripts run as it says" {
-    example_from_manual halo.yaml
-    example_from_manual flat.json
+    files_from_manual retrofx-chain.5
     retrofx -i "$MEDIA/base.png" -chain halo.yaml=1:radius=8 -tap halo.spread=spread.png -o out.png
     equal "$(size_of spread.png) $(size_of out.png)" "32x24 64x48"
     equal "$(pixel out.png 0 47)" 0,0,255,255
@@ -77,8 +62,8 @@ END
     local three=blur=6,edge,crt-tube sixty=blur=6,edge,crt-tube
     for _ in {2..20}; do sixty+=,$three; done
     local short long
-    short=$(peak_kb -size 3840x2160 -chain $three -f null -o -)
-    long=$(peak_kb -size 3840x2160 -chain $sixty -f null -o -)
+    short=$(peak_memory -size 3840x2160 -chain $three -f null -o -)
+    long=$(peak_memory -size 3840x2160 -chain $sixty -f null -o -)
     echo "3 passes: $short KB; 60 passes: $long KB"
     ((long * 100 <= short * 120))
 }

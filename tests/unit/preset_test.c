@@ -2,6 +2,7 @@
 // RetroArch itself can vouch for are in tests/cli/presets.bats.
 #include "base/memory.h"
 #include "chain/runner.h"
+#include "retrofx/scalar.h"
 #include "support/render.h"
 #include "support/unit.h"
 

@@ -74,7 +74,7 @@ Ref program_append(Program *program, Op op, Ref a, Ref b, Ref c, uint32_t extra)
                   : op == OP_PIXEL_Y ? VARIES_DOWN
                   : op >= OP_GUARD   ? VARIES_IN_LOOP
                                      : 0;
-    for (int k = 0; k < op_operands(op); k++)
+    for (int k = 0; k < MAX_OPERANDS && k < op_operands(op); k++)
         made.varies |= program->code[made.in[k]].varies;
     program->computed += op != OP_CONSTANT;
     *arena_append(&program->arena, program->code, program->count) = made;
