@@ -1,8 +1,5 @@
 #include "media/read/deinterlace.h"
 
-#include <libavfilter/buffersink.h>
-#include <libavfilter/buffersrc.h>
-
 #include "base/memory.h"
 #include "media/av_util.h"
 #include "media/ffmpeg_compat.h"
@@ -17,20 +14,13 @@ static bool same_shape(const AVFrame *a, const AVFrame *b)
 
 static int build_graph(Deinterlacer *deinterlacer, const AVFrame *frame)
 {
-    AVFilterGraph *graph = deinterlacer->graph = avfilter_graph_alloc();
-    if (!graph)
-        return AVERROR(ENOMEM);
-    graph->nb_threads = 1;
     char *text =
         format_text("sws_flags=%d;buffer@in=video_size=%dx%d:pix_fmt=%d:time_base=1,"
                     "bwdif=mode=send_frame:deint=interlaced,buffersink@out",
                     SWS_BILINEAR | EXACT_SWSCALE_FLAGS, frame->width, frame->height, frame->format);
-    AVFilterInOut *inputs = NULL, *outputs = NULL;
-    int code = avfilter_graph_parse2(graph, text, &inputs, &outputs);
+    int code = frame_filter_open(&deinterlacer->filter, AVMEDIA_TYPE_VIDEO, text);
     free(text);
-    deinterlacer->source = avfilter_graph_get_filter(graph, "buffer@in");
-    deinterlacer->sink = avfilter_graph_get_filter(graph, "buffersink@out");
-    return code < 0 ? code : avfilter_graph_config(graph, NULL);
+    return code;
 }
 
 static AVFrame *take_waiting(Deinterlacer *deinterlacer)
@@ -48,26 +38,25 @@ static int start_graph(Deinterlacer *deinterlacer)
     deinterlacer->drop_next =
         deinterlacer->previous && same_shape(deinterlacer->previous, deinterlacer->waiting);
     if (code >= 0 && deinterlacer->drop_next)
-        code = av_buffersrc_write_frame(deinterlacer->source, deinterlacer->previous);
-    return code < 0 ? code
-                    : av_buffersrc_write_frame(deinterlacer->source, take_waiting(deinterlacer));
+        code = frame_filter_send(&deinterlacer->filter, deinterlacer->previous);
+    return code < 0 ? code : frame_filter_send(&deinterlacer->filter, take_waiting(deinterlacer));
 }
 
 // A graph serves one shape of frame, so it is drained when another comes.
 static int feed_graph(Deinterlacer *deinterlacer)
 {
     if (deinterlacer->waiting && same_shape(deinterlacer->waiting, deinterlacer->previous))
-        return av_buffersrc_write_frame(deinterlacer->source, take_waiting(deinterlacer));
-    return av_buffersrc_add_frame(deinterlacer->source, NULL);
+        return frame_filter_send(&deinterlacer->filter, take_waiting(deinterlacer));
+    return frame_filter_send(&deinterlacer->filter, NULL);
 }
 
 // Gives AVERROR(EAGAIN) for more input, and AVERROR_EOF when the graph has been drained.
 static int run_graph(Deinterlacer *deinterlacer, AVFrame *frame)
 {
     for (;;) {
-        int code = av_buffersink_get_frame(deinterlacer->sink, frame);
+        int code = frame_filter_receive(&deinterlacer->filter, frame);
         if (code >= 0 && !deinterlacer->drop_next) {
-            frame->pts = av_rescale_q(frame->pts, av_buffersink_get_time_base(deinterlacer->sink),
+            frame->pts = av_rescale_q(frame->pts, frame_filter_time_base(&deinterlacer->filter),
                                       (AVRational){1, 1});
             return 0;
         }
@@ -89,11 +78,11 @@ static bool needs_graph(const AVFrame *frame)
 
 static int receive(Deinterlacer *deinterlacer, AVFrame *frame)
 {
-    if (deinterlacer->graph) {
+    if (deinterlacer->filter.graph) {
         int code = run_graph(deinterlacer, frame);
         if (code != AVERROR_EOF)
             return code;
-        avfilter_graph_free(&deinterlacer->graph);
+        frame_filter_close(&deinterlacer->filter);
     }
     if (!deinterlacer->waiting)
         return deinterlacer->ended ? AVERROR_EOF : AVERROR(EAGAIN);
@@ -124,7 +113,7 @@ DecodeResult deinterlacer_receive(Deinterlacer *deinterlacer, AVFrame **frame, E
 
 void deinterlacer_release(Deinterlacer *deinterlacer)
 {
-    avfilter_graph_free(&deinterlacer->graph);
+    frame_filter_close(&deinterlacer->filter);
     av_frame_free(&deinterlacer->waiting);
     av_frame_free(&deinterlacer->previous);
     *deinterlacer = (Deinterlacer){0};

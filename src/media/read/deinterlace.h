@@ -1,16 +1,14 @@
 // One whole frame for each interlaced one. Other frames pass through as they are.
 #pragma once
 
-#include <libavfilter/avfilter.h>
-
+#include "media/frame_filter.h"
 #include "media/read/decoder.h"
 
 // Zeroed to begin with.
 typedef struct {
-    AVFilterGraph *graph; // NULL until it is needed
-    AVFilterContext *source, *sink;
-    AVFrame *waiting;  // sent, and not yet passed on
-    AVFrame *previous; // the one before that
+    FrameFilter filter; // closed until it is needed
+    AVFrame *waiting;   // sent, and not yet passed on
+    AVFrame *previous;  // the one before that
     bool ended, drop_next;
 } Deinterlacer;
 

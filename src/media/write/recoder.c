@@ -1,7 +1,5 @@
 #include "media/write/recoder.h"
 
-#include <libavfilter/buffersink.h>
-#include <libavfilter/buffersrc.h>
 #include <libavutil/channel_layout.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +102,7 @@ void recoder_close(Recoder *recoder)
 {
     avcodec_free_context(&recoder->decoder);
     avcodec_free_context(&recoder->encoder);
-    avfilter_graph_free(&recoder->graph);
+    frame_filter_close(&recoder->filter);
     free(recoder->graph_text);
     recoder->graph_text = NULL;
     av_frame_free(&recoder->frame);
@@ -145,21 +143,11 @@ static int fit_graph(Recoder *recoder, const AVFrame *decoded)
     recoder->graph_text = text;
     if (fits)
         return 0;
-    avfilter_graph_free(&recoder->graph);
-    AVFilterGraph *graph = recoder->graph = avfilter_graph_alloc();
-    if (!graph)
-        return AVERROR(ENOMEM);
-    graph->nb_threads = 1;
-    int code = avfilter_graph_parse_ptr(graph, text, NULL, NULL, NULL);
-    if (code >= 0)
-        code = avfilter_graph_config(graph, NULL);
-    if (code < 0)
-        return code;
-    recoder->graph_in = avfilter_graph_get_filter(graph, "abuffer@in");
-    recoder->graph_out = avfilter_graph_get_filter(graph, "abuffersink@out");
-    if (recoder->encoder->frame_size > 0)
-        av_buffersink_set_frame_size(recoder->graph_out, recoder->encoder->frame_size);
-    return 0;
+    frame_filter_close(&recoder->filter);
+    int code = frame_filter_open(&recoder->filter, AVMEDIA_TYPE_AUDIO, text);
+    if (code >= 0 && recoder->encoder->frame_size > 0)
+        frame_filter_set_frame_size(&recoder->filter, recoder->encoder->frame_size);
+    return code;
 }
 
 static int unless_waiting(int code)
@@ -187,8 +175,9 @@ static int filter_sound(Run *run, AVFrame *decoded)
 {
     Recoder *recoder = run->recoder;
     AVFrame *frame = recoder->frame;
-    int code = av_buffersrc_add_frame(recoder->graph_in, decoded);
-    while (code >= 0 && (code = av_buffersink_get_frame(recoder->graph_out, frame)) >= 0) {
+    int code = frame_filter_send(&recoder->filter, decoded);
+    av_frame_unref(frame);
+    while (code >= 0 && (code = frame_filter_receive(&recoder->filter, frame)) >= 0) {
         if (frame->pts < recoder->end) {
             if (frame->pts + frame->nb_samples > recoder->end)
                 frame->nb_samples = recoder->end - frame->pts;
@@ -212,7 +201,7 @@ static int convert_sound(Run *run, const AVPacket *packet)
     }
     if (packet || code < 0)
         return code;
-    if (recoder->graph)
+    if (recoder->filter.graph)
         code = filter_sound(run, NULL);
     return code < 0 ? code : encode_sound(run, NULL);
 }

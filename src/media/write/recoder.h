@@ -2,10 +2,10 @@
 #pragma once
 
 #include <libavcodec/avcodec.h>
-#include <libavfilter/avfilter.h>
 #include <libavformat/avformat.h>
 
 #include "base/error.h"
+#include "media/frame_filter.h"
 
 // May take the packet's contents.
 typedef bool RecodedSink(void *context, AVPacket *packet, Error *error);
@@ -13,8 +13,7 @@ typedef bool RecodedSink(void *context, AVPacket *packet, Error *error);
 // A zeroed one is closed. Packets in and out count in the encoder's time base.
 typedef struct {
     AVCodecContext *decoder, *encoder;
-    AVFilterGraph *graph;
-    AVFilterContext *graph_in, *graph_out;
+    FrameFilter filter;
     char *graph_text; // what it was built from
     AVFrame *frame;
     AVPacket *packet;
