@@ -1,4 +1,4 @@
-// Everything that differs between FFmpeg 5.1 and 8. No other file tests FFmpeg's version.
+// Everything that differs between FFmpeg 5.1 and later ones. No other file tests FFmpeg's version.
 #pragma once
 
 #include <libavcodec/avcodec.h>
@@ -37,6 +37,20 @@ static inline bool frame_is_interlaced(const AVFrame *frame)
     return frame->flags & AV_FRAME_FLAG_INTERLACED;
 #else
     return frame->interlaced_frame;
+#endif
+}
+
+// ---- Decoders
+
+// Unless told so, FFmpeg 5 has each of its threads wait for the caller's to get a buffer.
+static inline void decoder_declare_thread_safe(AVCodecContext *context)
+{
+    (void)context;
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+    context->thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
 #endif
 }
 

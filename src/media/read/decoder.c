@@ -3,6 +3,7 @@
 #include <libavutil/opt.h>
 
 #include "base/texture_memory.h"
+#include "media/ffmpeg_compat.h"
 #include "retrofx/scalar.h"
 
 // Each thread holds frames of its own, and FFmpeg advises against more.
@@ -39,6 +40,7 @@ static bool create(Decoder *decoder, const AVCodec *codec, enum AVCodecID id, Er
         return fail_for_memory(error);
     context->opaque = decoder;
     context->get_buffer2 = get_checked_buffer;
+    decoder_declare_thread_safe(context);
     context->max_pixels = MAX_TEXTURE_PIXELS;
     context->err_recognition = AV_EF_CRCCHECK;
     // Without UNALIGNED, a crop from the left is rounded to suit the CPU's vectors.
