@@ -66,7 +66,7 @@ OPENMP_LIBS = $(if $(findstring clang,$(shell $(CC) --version)),,$(STATIC_LIBGOM
 
 COMPILE = $(CC) $(SOURCE_FLAGS) $(CFLAGS) $(EXACT_FLAGS) $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 LINK = $(CC) $(CFLAGS) $(RUNTIME_FLAGS) $(LDFLAGS) -Wl,--as-needed $^ $(OPENMP_LIBS) \
-	$(LIBRARY_LIBS) -lm -o $@
+	$(LIBRARY_LIBS) -ldl -lm -o $@
 
 # Keep in step with include/retrofx/isa.h.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
@@ -96,6 +96,9 @@ $(BUILD)/retrofx: $(BUILD)/src/cli/main.o $(ARCHIVE)
 $(ARCHIVE): $(OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
+
+# stb's JPEG writer shifts bits out of the top of an int, and counts on their being lost.
+$(BUILD)/src/media/write/still_stb.o: private RUNTIME_FLAGS += -fwrapv -fno-sanitize=shift-base
 
 $(BUILD)/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
@@ -264,7 +267,7 @@ $(BUILD)/%.c.tidy: %.c .clang-tidy | $(GENERATED)
 	@touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf build retrofx demo.png retrofx-*.tar.gz

@@ -82,7 +82,8 @@ const char *param_values(Arena *arena, const Param *param)
 static const char *buffer_options(Arena *arena, const FilterDoc *doc)
 {
     const char *options = "";
-    for (const Param *param = doc->params; param < doc->params + doc->param_count; param++) {
+    for (int i = 0; i < doc->param_count; i++) {
+        const Param *param = &doc->params[i];
         const char *name = param->initial;
         if (param->type != PARAM_TEXTURE || param->optional || !name || !strcmp(name, "input"))
             continue;

@@ -5,8 +5,14 @@
 
 QUICK_OPS(DEFINE_FORMULA) // NOLINT(misc-redundant-expression): b == b is false for NaN
 
-// `shape` is a constant, so this comes down to loads, the formula and stores.
-INLINE void run_quick(const Code *code, char *registers, Formula *formula, int shape)
+// `shape` is a constant, so this comes down to loads, the formula and stores. Instrumented, the
+// hundreds of copies would take too long to compile.
+#ifdef SANITIZED
+#define SPECIALISED static __attribute__((noinline))
+#else
+#define SPECIALISED INLINE
+#endif
+SPECIALISED void run_quick(const Code *code, char *registers, Formula *formula, int shape)
 {
     const vfloat *a = (vfloat *)(registers + code->in[0]), *b = (vfloat *)(registers + code->in[1]);
     const vfloat *c = (vfloat *)(registers + code->in[2]);
@@ -14,7 +20,7 @@ INLINE void run_quick(const Code *code, char *registers, Formula *formula, int s
     const int end = (shape ? BLOCK_HEIGHT : 1) * ROW_VECTORS;
     for (int part = 0; part < ROW_VECTORS; part++, a++, b++, c++, out++) {
         const vfloat narrow_a = *a, narrow_b = *b, narrow_c = *c;
-#if LANES > 4 && defined(__OPTIMIZE__) && !defined(SANITIZED)
+#if LANES > 4 && defined(__OPTIMIZE__)
 #pragma GCC unroll 8
 #endif
         for (int i = 0; i < end; i += ROW_VECTORS)

@@ -26,9 +26,11 @@ static const char *parsed(const char *text)
     for (int i = 0; i < script.chain_count; i++) {
         const Node *node = &script.chain[i];
         out = arena_format(&arena, "%s%s%s", out, i ? " ; " : "", node->type);
-        for (const Argument *a = node->arguments; a < node->arguments + node->argument_count; a++)
+        for (int k = 0; k < node->argument_count; k++) {
+            const Argument *a = &node->arguments[k];
             out = arena_format(&arena, "%s|%s%s%s", out, a->name ? a->name : "", a->name ? "=" : "",
                                a->text);
+        }
     }
     return out;
 }

@@ -68,11 +68,12 @@ static void try_chain(const Subject *subject, const char *chain, Size size, Form
 static const char *chain_with(Subject *subject, const Param *varied, const char *value)
 {
     const char *chain = subject->doc.name;
-    for (const Param *param = subject->doc.params;
-         param < subject->doc.params + subject->doc.param_count; param++)
+    for (int i = 0; i < subject->doc.param_count; i++) {
+        const Param *param = &subject->doc.params[i];
         if (param->required || param == varied)
             chain = arena_format(&subject->arena, "%s:%s=%s", chain, param->name,
                                  param == varied ? value : "other");
+    }
     return chain;
 }
 

@@ -46,10 +46,6 @@ static unsigned char *deflate_for_stb(unsigned char *bytes, int size, int *resul
 #define STBIW_CRC32(bytes, size) libdeflate_crc32(0, bytes, size)
 #define STBI_WRITE_NO_STDIO
 #define STB_IMAGE_WRITE_IMPLEMENTATION
-// stb's JPEG writer shifts bits out of the top of an int, and counts on their being lost.
-#ifndef __clang__
-#pragma GCC optimize("wrapv")
-#endif
 #include <stb_image_write.h>
 
 static bool out_of_memory(Error *error)

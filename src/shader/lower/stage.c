@@ -67,10 +67,11 @@ static void give_inputs(const Lowering *l)
         else if (module->variables[i].role != ROLE_OUTPUT)
             memcpy(scalars_at(l, place), l->invocation->values[i], place->scalars * sizeof(Ref));
     }
-    for (const Place *place = module->built_ins; place < module->built_ins + module->built_in_count;
-         place++)
+    for (int i = 0; i < module->built_in_count; i++) {
+        const Place *place = &module->built_ins[i];
         for (int k = 0; k < place->scalars; k++)
             scalars_at(l, place)[k] = built_in_value(l, place->built_in, k);
+    }
 }
 
 static void take_outputs(const Lowering *l)
