@@ -53,6 +53,11 @@ enum {
     X(OR, 2, (vint)a | (vint)b)                                   \
     X(XOR, 2, (vint)a ^ (vint)b)                                  \
     X(INT_ADD, 2, (vuint)a + (vuint)b)                            \
+    X(INT_SUB, 2, (vuint)a - (vuint)b)                            \
+    X(INT_MUL, 2, (vuint)a * (vuint)b)                            \
+    X(SHIFT_LEFT, 2, (vuint)a << ((vuint)b & 31))                 \
+    X(SHIFT_RIGHT, 2, (vuint)a >> ((vuint)b & 31))                \
+    X(SHIFT_XOR, 3, (vuint)a >> ((vuint)b & 31) ^ (vuint)c)       \
     X(INT_LESS, 2, (vint)a < (vint)b)                             \
     X(INT_EQUAL, 2, (vint)a == (vint)b)                           \
     X(FROM_INT, 1, to_float((vint)a))
@@ -67,14 +72,10 @@ enum {
     X(EXP2, 1, power_of_two(a))                                   \
     X(LOG2, 1, logarithm(a))                                      \
     X(TO_INT, 1, saturate_to_int(a))                              \
-    X(INT_SUB, 2, (vuint)a - (vuint)b)                            \
-    X(INT_MUL, 2, (vuint)a * (vuint)b)                            \
     X(INT_DIVIDE, 2, divide_signed((vint)a, (vint)b))             \
     X(UINT_DIVIDE, 2, divide_unsigned((vuint)a, (vuint)b))        \
     X(INT_MIN, 2, vmin_int((vint)a, (vint)b))                     \
     X(INT_MAX, 2, vmax_int((vint)a, (vint)b))                     \
-    X(SHIFT_LEFT, 2, (vuint)a << ((vuint)b & 31))                 \
-    X(SHIFT_RIGHT, 2, (vuint)a >> ((vuint)b & 31))                \
     X(SHIFT_SIGNED, 2, (vint)a >> ((vint)b & 31))
 
 // Here the third argument is a description.

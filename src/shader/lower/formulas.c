@@ -99,8 +99,19 @@ Ref float_to_unsigned(Program *p, Ref x)
 }
 
 // Each half is exact, so there is one rounding.
+// As the last step of a hash mostly leaves it.
+static bool has_clear_sign(const Program *p, Ref x)
+{
+    const Instruction *made = &p->code[x];
+    const uint32_t with = constant_of(p, made->in[1]).bits;
+    return is_constant(p, made->in[1]) &&
+           (made->op == OP_AND ? with < SIGN_BIT : made->op == OP_SHIFT_RIGHT && with & 31);
+}
+
 Ref unsigned_to_float(Program *p, Ref x)
 {
+    if (has_clear_sign(p, x))
+        return emit1(p, OP_FROM_INT, x);
     const Ref high = emit1(p, OP_FROM_INT, emit2(p, OP_SHIFT_RIGHT, x, bits(p, 16)));
     return add(p, times(p, high, 0x1p16F), emit1(p, OP_FROM_INT, both(p, x, bits(p, 0xffff))));
 }

@@ -113,9 +113,13 @@ static const struct {
     Op outer, inner;
     Op inner_first, inner_second; // by which operand of the outer one it is
 } joins[] = {
-    {OP_ADD, OP_MUL, OP_MUL_ADD, OP_MUL_ADD}, {OP_SUB, OP_MUL, OP_MUL_SUB, OP_MUL_SUB_FROM},
-    {OP_MUL, OP_MUL, OP_MUL_MUL, OP_MUL_MUL}, {OP_MUL, OP_ADD, OP_ADD_MUL, OP_ADD_MUL},
-    {OP_MUL, OP_SUB, OP_SUB_MUL, OP_SUB_MUL}, {OP_ADD, OP_ADD, OP_ADD_ADD, OP_ADD_ADD},
+    {OP_ADD, OP_MUL, OP_MUL_ADD, OP_MUL_ADD},
+    {OP_SUB, OP_MUL, OP_MUL_SUB, OP_MUL_SUB_FROM},
+    {OP_MUL, OP_MUL, OP_MUL_MUL, OP_MUL_MUL},
+    {OP_MUL, OP_ADD, OP_ADD_MUL, OP_ADD_MUL},
+    {OP_MUL, OP_SUB, OP_SUB_MUL, OP_SUB_MUL},
+    {OP_ADD, OP_ADD, OP_ADD_ADD, OP_ADD_ADD},
+    {OP_XOR, OP_SHIFT_RIGHT, OP_SHIFT_XOR, OP_SHIFT_XOR},
 };
 
 static bool join(Program *program, Ref at, int operand, const int *uses)
