@@ -4,28 +4,24 @@
 
 #include "retrofx/vec.h"
 
-// clang-format off
+// A list for each 128-bit block of a vector. Shuffles within blocks are the cheap ones.
 #if LANES == 16
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7), \
-                     f(8), f(9), f(10), f(11), f(12), f(13), f(14), f(15)
-#define FRONT_LANES(f) f(0), f(1), f(4), f(5), f(8), f(9), f(12), f(13)
-#define BACK_LANES(f) f(2), f(3), f(6), f(7), f(10), f(11), f(14), f(15)
-#define PAIR_FIRSTS 0, 2, 16, 18, 4, 6, 20, 22, 8, 10, 24, 26, 12, 14, 28, 30
-#define PAIR_SECONDS 1, 3, 17, 19, 5, 7, 21, 23, 9, 11, 25, 27, 13, 15, 29, 31
+#define EACH_BLOCK(f) f(0), f(1), f(2), f(3)
 #elif LANES == 8
-#define EACH_LANE(f) f(0), f(1), f(2), f(3), f(4), f(5), f(6), f(7)
-#define FRONT_LANES(f) f(0), f(1), f(4), f(5)
-#define BACK_LANES(f) f(2), f(3), f(6), f(7)
-#define PAIR_FIRSTS 0, 2, 8, 10, 4, 6, 12, 14
-#define PAIR_SECONDS 1, 3, 9, 11, 5, 7, 13, 15
+#define EACH_BLOCK(f) f(0), f(1)
 #else
-#define EACH_LANE(f) f(0), f(1), f(2), f(3)
-#define FRONT_LANES(f) f(0), f(1)
-#define BACK_LANES(f) f(2), f(3)
-#define PAIR_FIRSTS 0, 2, 4, 6
-#define PAIR_SECONDS 1, 3, 5, 7
+#define EACH_BLOCK(f) f(0)
 #endif
-// clang-format on
+
+// A list with an entry for each lane.
+#if LANES == 16
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4), FOUR_LANES(f, 8), FOUR_LANES(f, 12)
+#elif LANES == 8
+#define EACH_LANE(f) FOUR_LANES(f, 0), FOUR_LANES(f, 4)
+#else
+#define EACH_LANE(f) FOUR_LANES(f, 0)
+#endif
+#define FOUR_LANES(f, first) f(first), f((first) + 1), f((first) + 2), f((first) + 3)
 
 // The lanes of a vector as array indices. Reading them back from memory costs less than
 // extracting each from the register.
@@ -46,21 +42,80 @@ INLINE float load_word(const void *table, uint32_t index)
     return word;
 }
 
-INLINE double load_two_words(const void *table, uint32_t index)
+// table[index] for a table of any four-byte type: cast the result.
+INLINE vfloat gather_stored(const void *table, const Indices *indices)
 {
-    double words;
-    memcpy(&words, (const char *)table + 4 * (size_t)index, sizeof words);
+#if LANES == 16
+    // Broadcasts under a mask leave the shuffle units free.
+    __m512 words = _mm512_set1_ps(load_word(table, indices->at[0]));
+#pragma GCC unroll 16
+    for (int lane = 1; lane < LANES; lane++)
+        words = _mm512_mask_broadcastss_ps(words, 1 << lane,
+                                           _mm_set1_ps(load_word(table, indices->at[lane])));
     return words;
+#else
+#define LOAD_LANE(lane) load_word(table, indices->at[lane])
+    return (vfloat){EACH_LANE(LOAD_LANE)};
+#undef LOAD_LANE
+#endif
 }
 
-// table[index] for a table of any four-byte type: cast the result. No index may be negative.
+// No index may be negative.
 INLINE vfloat gather(const void *table, vint index)
 {
     Indices indices;
     store_indices(&indices, index);
-#define LOAD_LANE(lane) load_word(table, indices.at[lane])
-    return (vfloat){EACH_LANE(LOAD_LANE)};
-#undef LOAD_LANE
+    return gather_stored(table, &indices);
+}
+
+// ---- Eight bytes for each lane take two vectors. The front one has the first two lanes of each
+// block and the back one has the others, so that no shuffle between the forms leaves its block.
+
+enum { FRONT, BACK, SLOTS = LANES / 2 };
+
+INLINE int lane_of_slot(int side, int slot)
+{
+    return slot / 2 * 4 + side * 2 + slot % 2;
+}
+
+// Fill a vector's slots in order, from a loop that is unrolled.
+INLINE vuint load_slot(vuint earlier, int slot, const void *from)
+{
+    typedef double vdouble __attribute__((vector_size(4 * LANES)));
+    double bits;
+    memcpy(&bits, from, sizeof bits);
+#if LANES == 16
+    if (slot == 0)
+        return (vuint)_mm512_set1_pd(bits);
+    return (vuint)_mm512_mask_broadcastsd_pd((vdouble)earlier, 1 << slot, _mm_set1_pd(bits));
+#elif LANES == 8
+    const __m256d all = _mm256_set1_pd(bits);
+    return (vuint)(slot == 0   ? all
+                   : slot == 1 ? _mm256_blend_pd((vdouble)earlier, all, 2)
+                   : slot == 2 ? _mm256_blend_pd((vdouble)earlier, all, 4)
+                               : _mm256_blend_pd((vdouble)earlier, all, 8));
+#else
+    return (vuint)(slot == 0 ? (vdouble){bits, 0} : (vdouble){((vdouble)earlier)[0], bits});
+#endif
+}
+
+INLINE vshort load_every_slot(const void *from)
+{
+    typedef uint64_t vlong __attribute__((vector_size(4 * LANES)));
+    uint64_t bits;
+    memcpy(&bits, from, sizeof bits);
+    return (vshort)((vlong){0} + bits);
+}
+
+// table[index] and table[index + 1] of a four-byte type, for one side's lanes.
+INLINE vuint gather_side(const void *table, const Indices *indices, int side)
+{
+    vuint slots = {0};
+#pragma GCC unroll 8
+    for (int slot = 0; slot < SLOTS; slot++)
+        slots =
+            load_slot(slots, slot, (const uint32_t *)table + indices->at[lane_of_slot(side, slot)]);
+    return slots;
 }
 
 // The same, for a table of 256 floats.
@@ -94,15 +149,56 @@ typedef struct {
     vuint left, right;
 } Neighbours;
 
+// Each lane's first four bytes, and its second four.
+INLINE Neighbours split_slots(vuint front, vuint back)
+{
+#define FIRSTS(b) 4 * (b), 4 * (b) + 2, LANES + 4 * (b), LANES + 4 * (b) + 2
+#define SECONDS(b) 4 * (b) + 1, 4 * (b) + 3, LANES + 4 * (b) + 1, LANES + 4 * (b) + 3
+    return (Neighbours){
+        (vuint)__builtin_shufflevector((vfloat)front, (vfloat)back, EACH_BLOCK(FIRSTS)),
+        (vuint)__builtin_shufflevector((vfloat)front, (vfloat)back, EACH_BLOCK(SECONDS))};
+#undef FIRSTS
+#undef SECONDS
+}
+
 // table[index] and table[index + 1], with one load for both.
 INLINE Neighbours gather_neighbours(const void *table, const Indices *indices)
 {
-    typedef double vdouble __attribute__((vector_size(4 * LANES)));
-    // Loaded in an order that needs no shuffle across 128-bit blocks.
-#define LOAD_LANE(lane) load_two_words(table, indices->at[lane])
-    vfloat front = (vfloat)(vdouble){FRONT_LANES(LOAD_LANE)};
-    vfloat back = (vfloat)(vdouble){BACK_LANES(LOAD_LANE)};
-#undef LOAD_LANE
-    return (Neighbours){(vuint)__builtin_shufflevector(front, back, PAIR_FIRSTS),
-                        (vuint)__builtin_shufflevector(front, back, PAIR_SECONDS)};
+    return split_slots(gather_side(table, indices, FRONT), gather_side(table, indices, BACK));
+}
+
+// The low half of each of one side's lanes, four times over to fill its slot.
+INLINE vshort fill_slots(vuint lanes, int side)
+{
+#if LANES == 4 && defined(X86)
+    const __m128i bits = (__m128i)lanes;
+    const __m128i doubled =
+        side == FRONT ? _mm_unpacklo_epi16(bits, bits) : _mm_unpackhi_epi16(bits, bits);
+    return (vshort)_mm_shuffle_epi32(doubled, _MM_SHUFFLE(2, 2, 0, 0));
+#else
+#define FOUR(half) half, half, half, half
+#define FRONTS(b) FOUR(8 * (b)), FOUR(8 * (b) + 2)
+#define BACKS(b) FOUR(8 * (b) + 4), FOUR(8 * (b) + 6)
+    vshort halves = (vshort)lanes;
+    return side == FRONT ? __builtin_shufflevector(halves, halves, EACH_BLOCK(FRONTS))
+                         : __builtin_shufflevector(halves, halves, EACH_BLOCK(BACKS));
+#undef FOUR
+#undef FRONTS
+#undef BACKS
+#endif
+}
+
+// Each slot's bytes 0, 4, 1, 5, 2, 6, 3 and 7: two texels, channel by channel.
+INLINE vbyte zip_slots(vuint slots)
+{
+#if LANES == 4 && defined(X86)
+    __m128i sorted = _mm_shuffle_epi32((__m128i)slots, _MM_SHUFFLE(3, 1, 2, 0));
+    return (vbyte)_mm_unpacklo_epi8(sorted, _mm_unpackhi_epi64(sorted, sorted));
+#else
+#define ZIPPED(at) at, (at) + 4, (at) + 1, (at) + 5, (at) + 2, (at) + 6, (at) + 3, (at) + 7
+#define ZIPPED_BLOCK(b) ZIPPED(16 * (b)), ZIPPED(16 * (b) + 8)
+    return __builtin_shufflevector((vbyte)slots, (vbyte)slots, EACH_BLOCK(ZIPPED_BLOCK));
+#undef ZIPPED
+#undef ZIPPED_BLOCK
+#endif
 }

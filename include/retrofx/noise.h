@@ -9,6 +9,9 @@
 
 enum {
     NOISE_SIDE = 64,
+    NOISE_AREA = NOISE_SIDE * NOISE_SIDE,
+    NOISE_LEVELS = 256,
+    NOISE_REPEATS = NOISE_AREA / NOISE_LEVELS,
     // Each row repeats its start, so that a vector may be loaded from any column.
     NOISE_PITCH = NOISE_SIDE + MAX_LANES,
 };
@@ -26,6 +29,10 @@ Noise noise_at_time(int64_t milliseconds);
 // Each `place` has its own shift, or the same pixels would round up in every pass. Without `blue`
 // it is one half everywhere.
 Noise dither_at_place(int place, bool blue);
+
+// The unshifted tile's places, as y * NOISE_SIDE + x, from the lowest value to the highest. Each of
+// the NOISE_LEVELS values is at NOISE_REPEATS places.
+const uint32_t *noise_places_by_level(void);
 
 // The value at a pixel. MAX_LANES values may be read from there.
 static inline const float *noise_from(Noise noise, int x, int y)

@@ -298,6 +298,35 @@ INLINE vushort multiply_high(vushort a, vushort b)
 #endif
 }
 
+// a * b / 32768, rounded to nearest with halves up. They must not both be -32768.
+INLINE vshort multiply_rounded(vshort a, vshort b)
+{
+#if LANES > 4
+    return (vshort)X86(mulhrs_epi16)((X86Bits)a, (X86Bits)b);
+#elif defined(X86)
+    vushort high = (vushort)_mm_mulhi_epi16((X86Bits)a, (X86Bits)b), low = (vushort)a * (vushort)b;
+    return (vshort)(high + high + (vushort)_mm_avg_epu16((X86Bits)(low >> 14), (X86Bits){0}));
+#elif defined(NEON)
+    return vqrdmulhq_s16(a, b);
+#else
+    for (int half = 0; half < 2 * LANES; half++)
+        a[half] = (int16_t)((a[half] * b[half] + 0x4000) >> 15);
+    return a;
+#endif
+}
+
+// In each half, the products of its two unsigned bytes in `a` and its two signed bytes in `b`,
+// summed. The sum must fit.
+INLINE vshort dot_bytes(vbyte a, vshort b)
+{
+#if LANES > 4
+    return (vshort)X86(maddubs_epi16)((X86Bits)a, (X86Bits)b);
+#else
+    vshort low = (vshort)((vushort)a & 255), high = (vshort)((vushort)a >> 8);
+    return low * ((vshort)((vushort)b << 8) >> 8) + high * (b >> 8);
+#endif
+}
+
 // In each lane, the product of the low halves plus the product of the high halves.
 INLINE vint dot_halves(vshort a, vshort b)
 {

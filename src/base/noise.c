@@ -2,13 +2,14 @@
 
 #include <pthread.h>
 
-static const uint8_t levels[NOISE_SIDE * NOISE_SIDE] = {
+static const uint8_t levels[NOISE_AREA] = {
 #include "textures/noise.pgm.inc"
 };
 
 typedef float Tile[NOISE_SIDE][NOISE_PITCH];
 
 static Tile values, blue_thresholds, even_thresholds;
+static uint32_t places_by_level[NOISE_AREA];
 static pthread_once_t tiles_filled = PTHREAD_ONCE_INIT;
 
 static void fill_tiles(void)
@@ -20,6 +21,15 @@ static void fill_tiles(void)
             blue_thresholds[y][x] = (level + 0.5f) / 256;
             even_thresholds[y][x] = 0.5f;
         }
+    int found[NOISE_LEVELS] = {0};
+    for (int place = 0; place < NOISE_AREA; place++)
+        places_by_level[levels[place] * NOISE_REPEATS + found[levels[place]]++] = place;
+}
+
+const uint32_t *noise_places_by_level(void)
+{
+    pthread_once(&tiles_filled, fill_tiles);
+    return places_by_level;
 }
 
 // The multipliers are the R2 sequence in 16 bits, so successive steps land far apart.

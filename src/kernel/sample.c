@@ -39,20 +39,24 @@ Rgba sample_any(const Texture *texture, vfloat x, vfloat y)
 
 void sample_many(const Texture *texture, const vfloat *x, const vfloat *y, int count, Rgba *samples)
 {
-    enum { BATCH = 256 / LANES };
-    const Texture from = *texture;
-    if (!texture_is_plain(&from)) {
+    enum { AHEAD = 4, ROWS_AHEAD = 4 };
+    if (!texture_is_plain(texture)) {
         for (int i = 0; i < count; i++)
-            samples[i] = sample_any(&from, x[i], y[i]);
+            samples[i] = sample_any(texture, x[i], y[i]);
         return;
     }
-    for (int first = 0; first < count; first += BATCH) {
-        const int end = int_min(first + BATCH, count);
-        Tap taps[BATCH];
-        for (int i = first; i < end; i++)
-            aim_tap(&taps[i - first], &from, x[i] * SUBPIXELS - FIRST_CENTRE,
-                    y[i] * SUBPIXELS - FIRST_CENTRE);
-        for (int i = first; i < end; i++)
-            samples[i] = fixed_to_rgba(read_tap(&taps[i - first], &from), 1);
+    // Each tap is aimed well before it is read, so that the two kinds of work overlap.
+    const Texture from = *texture;
+    Tap taps[AHEAD];
+    for (int i = 0; i < int_min(AHEAD, count); i++)
+        aim_tap(&taps[i], &from, x[i] * SUBPIXELS - FIRST_CENTRE, y[i] * SUBPIXELS - FIRST_CENTRE);
+    for (int i = 0; i < count; i++) {
+        Tap *tap = &taps[i & (AHEAD - 1)];
+        // Callers work their way down the picture.
+        __builtin_prefetch(texture_row(&from, ROWS_AHEAD) + tap->corner.at[0]);
+        samples[i] = fixed_to_rgba(read_tap(tap, &from), 1);
+        if (i + AHEAD < count)
+            aim_tap(tap, &from, x[i + AHEAD] * SUBPIXELS - FIRST_CENTRE,
+                    y[i + AHEAD] * SUBPIXELS - FIRST_CENTRE);
     }
 }
