@@ -1,12 +1,18 @@
 """crt and glow, against the same shaders on llvmpipe and against a plain copy of a PNG."""
 
-from harness import (RETROFX, WORK, costs, faster_by, filter_ms, has_avx512, llvmpipe_ms, photo,
-                     run, side_by_side, wall_ms)
+from functools import partial
+
+from harness import (RETROFX, WORK, costs, faster_by, filter_ms, has_avx512, instruction_set,
+                     llvmpipe_ms, photo, run, side_by_side, wall_ms)
 
 
 def bench_crt_glow() -> None:
-    ours, peer = side_by_side(lambda: filter_ms("crt,glow"), lambda: llvmpipe_ms("crt,glow"))
-    faster_by("`crt,glow`", ours, "llvmpipe", peer, at_least=5 if has_avx512() else 3)
+    """llvmpipe keeps the best that the CPU has, also where retrofx is held to AVX2."""
+    targets = {"avx512": 7, "avx2": 4} if has_avx512() else {instruction_set(): 4}
+    peer, *ours = side_by_side(lambda: llvmpipe_ms("crt,glow"),
+                               *(partial(filter_ms, "crt,glow", "-cpu", cpu) for cpu in targets))
+    for (cpu, target), ms in zip(targets.items(), ours):
+        faster_by(f"`crt,glow`, {cpu}", ms, "llvmpipe", peer, at_least=target)
 
 
 def bench_png_to_png() -> None:

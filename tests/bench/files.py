@@ -1,11 +1,15 @@
-"""Whole commands: a batch of small files, and a video through the copy filter."""
+"""Whole commands: a batch of small files, and videos beside ffmpeg."""
 
 import resource
+from functools import cache
+from pathlib import Path
 
 from PIL import Image
 
 from harness import (RETROFX, THREADS, WORK, costs, ffmpeg, photo, report, run, side_by_side,
                      verdict, wall_ms)
+
+ENCODER = "-c:v", "libx264", "-preset", "veryfast", "-crf", 18
 
 
 def children_cpu_ms() -> float:
@@ -37,13 +41,32 @@ def bench_batch() -> None:
            verdict(busy >= 0.85 * THREADS, "every core busy"))
 
 
-def bench_copy_video() -> None:
-    """90 frames of a slow pan, H.264 in and out, with the same encoder settings on both sides."""
-    source, encoder = WORK / "pan.mp4", ("-c:v", "libx264", "-preset", "veryfast", "-crf", 18)
+@cache
+def pan() -> Path:
+    """90 frames of a slow pan, in H.264."""
+    path = WORK / "pan.mp4"
     ffmpeg("-i", photo((2304, 1296)), "-vf", "loop=89:1,crop=1920:1080:4*n:2*n,noise=c0s=4:c0f=t",
-           "-pix_fmt", "yuv420p", *encoder, source)
-    ours, peer = side_by_side(
-        lambda: wall_ms(lambda: run(RETROFX, "-i", source, "-chain", "copy", *encoder, "-o",
+           "-pix_fmt", "yuv420p", *ENCODER, path)
+    return path
+
+
+def video_job_ms(chain: str, peer_input: Path) -> list[float]:
+    """retrofx on the pan, and ffmpeg encoding its input. retrofx's MP4 has no B-frames."""
+    return side_by_side(
+        lambda: wall_ms(lambda: run(RETROFX, "-i", pan(), "-chain", chain, *ENCODER, "-o",
                                     WORK / "ours.mp4")),
-        lambda: wall_ms(lambda: ffmpeg("-i", source, *encoder, WORK / "theirs.mp4")))
+        lambda: wall_ms(lambda: ffmpeg("-i", peer_input, *ENCODER, "-bf", 0, WORK / "theirs.mp4")))
+
+
+def bench_copy_video() -> None:
+    ours, peer = video_job_ms("copy", pan())
     costs("`copy`, MP4 to MP4", ours, "ffmpeg", peer, at_most=1.3)
+
+
+def bench_crt_video() -> None:
+    """ffmpeg is given the filtered frames as raw YUV, and so does nothing but encode."""
+    filtered = WORK / "filtered.y4m"
+    run(RETROFX, "-i", pan(), "-chain", "crt,glow", "-o", filtered)
+    ours, peer = video_job_ms("crt,glow", filtered)
+    filtered.unlink()
+    costs("`crt,glow`, MP4 to MP4", ours, "ffmpeg only encoding its frames", peer, at_most=1.4)

@@ -40,8 +40,12 @@ def ffmpeg(*arguments: Word) -> str:
     return run("ffmpeg", "-v", "error", "-y", *arguments)
 
 
+def instruction_set() -> str:
+    return run(RETROFX, "-version").split()[-1].strip("()")
+
+
 def has_avx512() -> bool:
-    return "avx512" in run(RETROFX, "-version")
+    return instruction_set() == "avx512"
 
 
 @cache
@@ -61,9 +65,10 @@ def wall_ms(action: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def filter_ms(chain: str, *options: Word, picture: Path | None = None, frames: int = 15) -> float:
+def filter_ms(chain: str, *options: Word, picture: Path | None = None, frames: int = 15,
+              threads: int = THREADS) -> float:
     """retrofx's median time a frame for a chain alone, with no decoding or encoding."""
-    return float(run(RETROFX, "-i", picture or photo(), "-chain", chain, "-threads", THREADS,
+    return float(run(RETROFX, "-i", picture or photo(), "-chain", chain, "-threads", threads,
                      "-bench", frames, *options))
 
 

@@ -40,6 +40,44 @@ int fuzz_shader(const uint8_t *data, size_t size)
     return 0;
 }
 
+// The shaders that a preset can name are fixed, so that the search is of the preset.
+int fuzz_preset(const uint8_t *data, size_t size)
+{
+    static const char slang[] =
+        "#version 450\n"
+        "#pragma parameter GAIN \"Gain\" 1 0 2 0.1\n"
+        "layout(binding = 0) uniform U { mat4 MVP; vec4 SourceSize; uint FrameCount; float GAIN; "
+        "};\n"
+        "#pragma stage vertex\n"
+        "layout(location = 0) in vec4 corner; layout(location = 0) out vec2 at;\n"
+        "void main() { gl_Position = MVP * corner; at = 1.5 * corner.xy; }\n"
+        "#pragma stage fragment\n"
+        "layout(location = 0) in vec2 at; layout(location = 0) out vec4 color;\n"
+        "layout(binding = 1) uniform sampler2D Source, PassFeedback0, OriginalHistory1;\n"
+        "void main() { color = GAIN * texture(Source, at + SourceSize.zw * float(FrameCount)) +\n"
+        "    texture(PassFeedback0, at) - texture(OriginalHistory1, at); }\n";
+    static const char glsl[] =
+        "#pragma parameter GAIN \"Gain\" 1 0 2 0.1\n"
+        "varying vec2 at;\n"
+        "#ifdef VERTEX\n"
+        "attribute vec4 VertexCoord, TexCoord; uniform mat4 MVPMatrix;\n"
+        "void main() { gl_Position = MVPMatrix * VertexCoord; at = 1.5 * TexCoord.xy; }\n"
+        "#else\n"
+        "uniform sampler2D Texture, LUT, FeedbackTexture, PassPrev2Texture; uniform float GAIN;\n"
+        "void main() { gl_FragColor = GAIN * texture2D(Texture, at) * texture2D(LUT, at) +\n"
+        "    texture2D(FeedbackTexture, at) - texture2D(PassPrev2Texture, at); }\n"
+        "#endif\n";
+    static const char base[] = "shaders = 1\nshader0 = a.slang\n";
+    put_file("a.slang", slang, strlen(slang));
+    put_file("a.glsl", glsl, strlen(glsl));
+    put_file("base.slangp", base, strlen(base));
+    put_file("table.png", "", 0);
+    const bool is_glsl = holds(data, size, ".glsl");
+    put_file(is_glsl ? "fuzzed.glslp" : "fuzzed.slangp", data, size);
+    try_chain(is_glsl ? "fuzzed.glslp=2x" : "fuzzed.slangp=2x", NULL);
+    return 0;
+}
+
 int fuzz_palette(const uint8_t *data, size_t size)
 {
     // By itself first, where a read past the end cannot go unseen.
