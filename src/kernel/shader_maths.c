@@ -25,14 +25,19 @@ INLINE HalfTurns reduce_angle(vfloat x)
     return (HalfTurns){rest, (vuint)biased << 31};
 }
 
-// The clamps also give a vast angle, and NaN, a result.
+// Holds the result for a vast angle in range. In this order NaN stays, and shaders count on that.
+INLINE vfloat give_sign(vfloat wave, vuint sign)
+{
+    return vmin(1.0f, vmax(-1.0f, (vfloat)((vuint)wave ^ sign)));
+}
+
 INLINE vfloat sine(vfloat x)
 {
     const HalfTurns angle = reduce_angle(x);
     const vfloat r = angle.rest, r2 = r * r;
     const vfloat odd =
         -0.166666605f + r2 * (8.33308816e-3f + r2 * (-1.98111123e-4f + r2 * 2.60893162e-6f));
-    return vclamp((vfloat)((vuint)(r + r * r2 * odd) ^ angle.sign), -1.0f, 1.0f);
+    return give_sign(r + r * r2 * odd, angle.sign);
 }
 
 INLINE vfloat cosine(vfloat x)
@@ -41,7 +46,7 @@ INLINE vfloat cosine(vfloat x)
     const vfloat r2 = angle.rest * angle.rest;
     const vfloat even =
         -0.499999323f + r2 * (0.0416639894f + r2 * (-1.38559267e-3f + r2 * 2.3194375e-5f));
-    return vclamp((vfloat)((vuint)(1.0f + r2 * even) ^ angle.sign), -1.0f, 1.0f);
+    return give_sign(1.0f + r2 * even, angle.sign);
 }
 
 // Zero below 2^-125, as subnormal numbers are slow; infinite from 2^128.

@@ -90,6 +90,27 @@ END
     done
 }
 
+@test "what drivers let pass is accepted: later keywords as names, and both kinds of output" {
+    printf '%s\n' 'out vec4 colour;' 'void main() {' '    float sample = 0.2, filter = 0.4;' \
+        '    colour = vec4(sample, filter, 0, 1);' '    if (gl_FragCoord.x > 1.0) gl_FragColor = vec4(1);' \
+        '}' >lax.frag
+    equal "$(corner lax.frag) $(pixel corner.png 1 0)" "51,102,0,255 255,255,255,255"
+}
+
+@test "a whole power of a negative number is a number, as on a GPU" {
+    plain cubed '' 'float x = floor(uv.x) - 2.0; result = vec4(-pow(x, 3.0), pow(x, 6.0), -pow(x, 7.0), 255) / 255.0;'
+    equal "$(corner cubed.frag)" 8,64,128,255
+}
+
+@test "a function of NaN is NaN, as on a GPU" {
+    for function in sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 log log2 sqrt \
+        inversesqrt floor ceil round trunc fract abs; do
+        checks+="kept += isnan($function(nan)) ? 1.0 : 0.0; "
+    done
+    plain kept '' "float nan = sqrt(-1.0 - uv.x), kept = 0.0; $checks result = vec4(kept / 255.0, 0, 0, 1);"
+    equal "$(corner kept.frag)" 24,0,0,255
+}
+
 @test "the CRT's shaders, run as a user's, match llvmpipe" {
     shaders=$ROOT/tests/oracle/shaders
     retrofx -i "$ROOT/data/sample.png" -chain scale=320x180 -o in.png

@@ -50,11 +50,12 @@ Ref natural_log(Program *p, Ref x)
 Ref power(Program *p, Ref base, Ref exponent)
 {
     const float known = is_constant(p, exponent) ? constant_of(p, exponent).real : NAN;
-    if (known == 1)
-        return base;
-    if (known == 2 || known == 4) {
-        const Ref square = mul(p, base, base);
-        return known == 2 ? square : mul(p, square, square);
+    // GPUs' compilers multiply these out too, and shaders count on that for a negative base.
+    if (known >= 1 && known <= 16 && known == floorf(known)) {
+        Ref product = real(p, 1);
+        for (int left = (int)known; left; left /= 2, base = mul(p, base, base))
+            product = left % 2 ? mul(p, product, base) : product;
+        return product;
     }
     return emit1(p, OP_EXP2, mul(p, emit1(p, OP_LOG2, base), exponent));
 }
@@ -98,7 +99,6 @@ Ref float_to_unsigned(Program *p, Ref x)
     return either(p, low, both(p, is_high, bits(p, SIGN_BIT)));
 }
 
-// Each half is exact, so there is one rounding.
 // As the last step of a hash mostly leaves it.
 static bool has_clear_sign(const Program *p, Ref x)
 {
@@ -108,6 +108,7 @@ static bool has_clear_sign(const Program *p, Ref x)
            (made->op == OP_AND ? with < SIGN_BIT : made->op == OP_SHIFT_RIGHT && with & 31);
 }
 
+// Each half is exact, so there is one rounding.
 Ref unsigned_to_float(Program *p, Ref x)
 {
     if (has_clear_sign(p, x))

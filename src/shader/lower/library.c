@@ -10,6 +10,12 @@ typedef enum GLSLstd450 Function;
 
 // ---- A part at a time
 
+// Unlike a clamp, this leaves NaN as it is.
+static Ref held_within(Program *p, Ref x, float most)
+{
+    return emit2(p, OP_MIN, real(p, most), emit2(p, OP_MAX, real(p, -most), x));
+}
+
 static Ref complement_root(Program *p, Ref x)
 {
     return emit1(p, OP_SQRT, mul(p, sub(p, real(p, 1), x), plus(p, x, 1)));
@@ -31,9 +37,9 @@ static Ref lower_transcendental(Program *p, Function function, Ref x, Ref y)
         return divide(p, emit1(p, OP_SIN, x), emit1(p, OP_COS, x));
     // A dot product of unit vectors often comes out just beyond 1.
     case GLSLstd450Asin:
-        return arctangent(p, x, complement_root(p, clamp(p, x, -1, 1)));
+        return arctangent(p, x, complement_root(p, held_within(p, x, 1)));
     case GLSLstd450Acos:
-        return arctangent(p, complement_root(p, clamp(p, x, -1, 1)), x);
+        return arctangent(p, complement_root(p, held_within(p, x, 1)), x);
     case GLSLstd450Atan:
         return arctangent(p, x, real(p, 1));
     case GLSLstd450Atan2:
@@ -45,7 +51,7 @@ static Ref lower_transcendental(Program *p, Function function, Ref x, Ref y)
                            exponential(p, negate(p, x))),
                      0.5F);
     case GLSLstd450Tanh: {
-        const Ref grown = exponential(p, times(p, clamp(p, x, -10, 10), 2));
+        const Ref grown = exponential(p, times(p, held_within(p, x, 10), 2));
         return divide(p, plus(p, grown, -1), plus(p, grown, 1));
     }
     case GLSLstd450Asinh:

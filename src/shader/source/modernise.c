@@ -21,6 +21,20 @@ static const char *const standard_names[][2] = {
     {"textureSize2D", "textureSize"},
 };
 
+// NAME, where a statement is "out ... vec4 NAME;"; or else gl_FragColor. No word may more than
+// double in length.
+static Token find_output(const char *code)
+{
+    bool is_output = false;
+    for (Token token = token_first(code); token.length; token = token_next(token)) {
+        is_output = token_is(token, "out") || (is_output && token_is_name(token));
+        if (is_output && token_is(token, "vec4") && token_is(token_next(token_next(token)), ";") &&
+            (size_t)token_next(token).length <= 2 * strlen("gl_FragColor"))
+            return token_next(token);
+    }
+    return token_first("gl_FragColor");
+}
+
 // A qualifier is followed by a type or another qualifier, and a name never is.
 static char *write_token(char *out, Token token)
 {
@@ -35,9 +49,12 @@ static char *write_token(char *out, Token token)
 
 const char *modernise(Arena *arena, const char *code)
 {
+    // Shaders that choose their output by __VERSION__ often name the old one somewhere too.
+    const Token output = find_output(code);
     char *modern = arena_allocate(arena, 2 * strlen(code) + 1, 1), *out = modern;
     for (Token token = token_first(code);; token = token_next(token)) {
-        out = write_token(mempcpy(out, code, token.start - code), token);
+        out = mempcpy(out, code, token.start - code);
+        out = write_token(out, token_is(token, "gl_FragColor") ? output : token);
         code = token.start + token.length;
         if (!token.length)
             return modern;

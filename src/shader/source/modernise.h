@@ -4,5 +4,6 @@
 #include "base/memory.h"
 
 // `code` has been preprocessed, and its lines stay in place. A name that has since become a keyword
-// gains a '_', and extensions' functions take their standard names.
+// gains a '_', extensions' functions take their standard names, and gl_FragColor becomes the
+// shader's own output if it has one.
 const char *modernise(Arena *arena, const char *code);
