@@ -1,5 +1,7 @@
 #include "chain/document.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -27,8 +29,30 @@ typedef struct {
     Error *error;
 } Loader;
 
+enum { ESCAPE_LENGTH = sizeof "\\u0000" - 1, SURROGATE_BITS = 10 };
+
+// What a \u escape holds above `first`, if it is one of the surrogates from there; or else -1.
+static int read_surrogate(const char *escape, int first)
+{
+    char digits[5] = "";
+    memcpy(digits, escape + 2, 4);
+    const long value = strtol(digits, NULL, 16) - first;
+    return memcmp(escape, "\\u", 2) == 0 && value >= 0 && value < 1 << SURROGATE_BITS ? (int)value
+                                                                                      : -1;
+}
+
+// JSON escapes an emoji as two surrogates, which YAML forbids. Zero if `text` starts otherwise.
+static int read_surrogate_pair(const char *text, size_t size)
+{
+    if (*text != '\\' || size < 2 * (size_t)ESCAPE_LENGTH)
+        return 0;
+    const int high = read_surrogate(text, 0xd800),
+              low = read_surrogate(text + ESCAPE_LENGTH, 0xdc00);
+    return high < 0 || low < 0 ? 0 : 0x10000 + (high << SURROGATE_BITS) + low;
+}
+
 // Editors indent with tabs, and YAML forbids them there. Two spaces line up under a list's "- ".
-static size_t expand_indents(Loader *loader, const char *bytes, size_t size)
+static size_t respell_as_yaml(Loader *loader, const char *bytes, size_t size)
 {
     char *source = arena_allocate(loader->arena, 2 * size + 1, 1), *out = source;
     loader->source = source;
@@ -41,7 +65,13 @@ static size_t expand_indents(Loader *loader, const char *bytes, size_t size)
             ++*tabs;
             continue;
         }
-        *out++ = bytes[i];
+        const int character = read_surrogate_pair(bytes + i, size - i);
+        if (character) {
+            out += sprintf(out, "\\U%08x", character);
+            i += 2 * ESCAPE_LENGTH - 1;
+        } else {
+            *out++ = bytes[i];
+        }
         in_indent = bytes[i] == '\n' || (in_indent && bytes[i] == ' ');
         if (bytes[i] == '\n')
             tabs = arena_append(loader->arena, loader->tabs, loader->line_count);
@@ -283,7 +313,7 @@ const Element *document_parse(Arena *arena, const char *file, const char *bytes,
                               Error *error)
 {
     Loader loader = {.arena = arena, .file = file, .error = error};
-    size = expand_indents(&loader, bytes, size);
+    size = respell_as_yaml(&loader, bytes, size);
     if (!yaml_parser_initialize(&loader.parser)) {
         error_set(error, STATUS_FILE, "%s: out of memory", file);
         return NULL;

@@ -40,6 +40,13 @@ END
     equal "$(hash_of -chain wide.json)" "$(hash_of -chain blur=3)"
 }
 
+@test "JSON's escapes for an emoji name the right file" {
+    grey 51 $'\360\237\230\200.pgm'
+    printf '%s' '{"type": "blend", "uniforms": {"with": "\ud83d\ude00.pgm", "mode": "normal", "opacity": 1}}' >a.json
+    retrofx -size 2x2 -chain a.json -o out.png
+    equal "$(pixel out.png 0 0)" 51,51,51,255
+}
+
 @test "a script that is missing or wrong is refused before any work" {
     printf '{\n  "type": "blur"\n  "uniforms": {}\n}\n' >broken.json
     mkdir folder.json
