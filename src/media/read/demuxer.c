@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/texture_memory.h"
 #include "media/av_util.h"
+#include "media/read/animation.h"
 
 // Beyond these, a broadcast's clock has jumped.
 enum { LONGEST_GAP = 10 * AV_TIME_BASE, LONGEST_OVERLAP = AV_TIME_BASE / 10 };
@@ -150,6 +151,16 @@ static void mend_clock(Demuxer *demuxer, AVPacket *packet)
         packet->pts += shift;
 }
 
+// FFmpeg 5 lengthens a GIF's shortest delay as browsers do, and later ones leave it.
+static void mend_delay(Demuxer *demuxer, AVPacket *packet)
+{
+    const AVRational time_base = demuxer->video->time_base;
+    const Rational delay = animation_browser_delay(ticks_to_seconds(packet->duration, time_base));
+    packet->pts = packet->dts = demuxer->gif_time;
+    packet->duration = seconds_to_ticks(delay, time_base);
+    demuxer->gif_time += packet->duration;
+}
+
 static bool index_overruns_file(const Demuxer *demuxer)
 {
     for (int i = 0; i < demuxer->stream_count; i++) {
@@ -214,13 +225,15 @@ ReadResult demuxer_read(Demuxer *demuxer, AVPacket *packet, Error *error)
     }
     if (demuxer_is_broadcast(demuxer))
         mend_clock(demuxer, packet);
+    if (is_format(demuxer, "gif"))
+        mend_delay(demuxer, packet);
     return READ_FRAME;
 }
 
 bool demuxer_seek(Demuxer *demuxer, int64_t timestamp)
 {
-    // Where a clock may jump, only reading from the start tells the time.
-    return !demuxer_is_broadcast(demuxer) &&
+    // Where a clock is mended, only reading from the start tells the time.
+    return !demuxer_is_broadcast(demuxer) && !is_format(demuxer, "gif") &&
            av_seek_frame(demuxer->container, demuxer->video->index, timestamp,
                          AVSEEK_FLAG_BACKWARD) >= 0;
 }

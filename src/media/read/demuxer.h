@@ -17,6 +17,7 @@ typedef struct {
     int64_t packet_start, packet_end; // in the file, of the last packet with a known place
     // In microseconds, for mending jumps in a broadcast's clock.
     int64_t clock_shift, *expected_times;
+    int64_t gif_time; // of the next frame
 } Demuxer;
 
 // Fails if there is no video. A demuxer must be closed even so, and must not move while open.
