@@ -1,13 +1,22 @@
 """How crt,glow's time follows the threads, and how its time and memory follow the pixels."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from harness import (RETROFX, WORK, costs, faster_by, filter_ms, photo, report, run, side_by_side,
                      verdict)
 
 
 def bench_threads() -> None:
-    two, one = side_by_side(lambda: filter_ms("crt,glow", threads=2),
-                            lambda: filter_ms("crt,glow", threads=1))
+    """Two processes of one thread each share nothing, and so show what the machine allows."""
+    def two_processes_ms() -> float:
+        with ThreadPoolExecutor() as pool:
+            return sum(pool.map(lambda _: filter_ms("crt,glow", threads=1), range(2))) / 4
+
+    two, one, apart = side_by_side(lambda: filter_ms("crt,glow", threads=2),
+                                   lambda: filter_ms("crt,glow", threads=1), two_processes_ms)
     faster_by("`crt,glow`, two threads", two, "one thread", one, at_least=1.7)
+    report("`crt,glow`, two processes", f"{apart:.1f} ms", f"one, {one:.1f} ms",
+           f"{one / apart:.1f}x as fast", "")
 
 
 def bench_4k() -> None:

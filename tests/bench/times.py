@@ -3,8 +3,9 @@
 from depth import depth_map, velocity_map
 from harness import RETROFX, filter_ms, photo, report, run, side_by_side
 
-# For those that need a value.
-CHAINS = {"blend": "blend=input", "overlay": "overlay=input"}
+# For those that need a value, or a smaller picture.
+CHAINS = {"blend": "blend=input", "overlay": "overlay=input",
+          "crt-pixelart": "crop=480x270,crt-pixelart"}
 
 
 def bench_every_filter() -> None:
