@@ -24,7 +24,8 @@ typedef struct {
 
 static void assert_same_everywhere(Render request)
 {
-    static const int thread_counts[] = {1, 2, 7};
+    // The larger team first: libomp leaks when one that has run outgrows its arrays.
+    static const int thread_counts[] = {1, 7, 2};
     Texture first = {0};
     int runs = 0;
     for (Isa isa = 0; isa < ISA_COUNT; isa++)

@@ -212,6 +212,7 @@ bool muxer_start(Muxer *muxer, Error *error)
     // A fragmented MP4 turns off the unwrapping of broadcast AAC, in case its header has gone out
     // already. Ours waits for the first fragment.
     muxer->context->flags |= AVFMT_FLAG_AUTO_BSF;
+    muxer->awaits_trailer = code >= 0;
     return check(muxer, code, error);
 }
 
@@ -235,6 +236,7 @@ bool muxer_write(Muxer *muxer, const AVStream *stream, AVPacket *packet, AVRatio
 
 bool muxer_finish(Muxer *muxer, Error *error)
 {
+    muxer->awaits_trailer = false;
     int code = av_write_trailer(muxer->context);
     avio_flush(muxer->context->pb);
     return check(muxer, code, error) && output_commit(&muxer->output, error);
@@ -245,6 +247,12 @@ void muxer_close(Muxer *muxer)
     if (!muxer->format)
         return;
     AVIOContext *io = muxer->context ? muxer->context->pb : NULL;
+    // FFmpeg's GIF muxer frees the packet that it holds back only in its trailer. The error keeps
+    // that from being written, which would make a broken output look whole.
+    if (io && muxer->awaits_trailer && strcmp(muxer->format->name, "gif") == 0) {
+        io->error = AVERROR_EXIT;
+        av_write_trailer(muxer->context);
+    }
     avformat_free_context(muxer->context);
     free_io(io);
     output_release(&muxer->output);

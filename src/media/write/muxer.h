@@ -15,6 +15,7 @@ typedef struct {
     // Taken off each time after it is rounded to the container's clock, so that a part's frames
     // are spaced just as they would be in the whole. It may be left zeroed.
     Rational lead;
+    bool awaits_trailer;
     pthread_mutex_t lock;
 } Muxer;
 
