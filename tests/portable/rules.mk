@@ -27,8 +27,12 @@ arm64-replay: | $(filter deps-%,$(MAKECMDGOALS))
 TAPE_OBJECTS := $(addprefix $(BUILD)/tests/portable/,tape.o answers.o conversions.o)
 wrap = $(shell sed -n 's/^WRAP(\(.*\));/-Wl,--wrap=\1/p' $(1:%=tests/portable/%.c))
 
+# As one object, so that the runner's calls to itself are not wrapped.
+$(BUILD)/whole-runner.o: $(filter $(BUILD)/src/runner/%,$(OBJECTS))
+	@$(CC) -r $^ -o $@
+
 $(BUILD)/recording-retrofx: $(BUILD)/src/cli/main.o $(BUILD)/tests/portable/record.o \
-		$(TAPE_OBJECTS) $(ARCHIVE)
+		$(BUILD)/whole-runner.o $(TAPE_OBJECTS) $(ARCHIVE)
 	@$(LINK) $(call wrap,answers record)
 
 UNREPLAYED_SOURCES := $(filter src/cli/% src/job/% src/media/% %/launch.c,$(PLAIN_SOURCES))
