@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "base/yaml_traps.h"
 
-enum { MAX_ELEMENTS = 20000, MAX_HEIGHT = 128, MAX_EXPANDED_BYTES = 8 << 20 };
+enum { MAX_ELEMENTS = 20000, MAX_KEYS = 2048, MAX_HEIGHT = 128, MAX_EXPANDED_BYTES = 8 << 20 };
 
 typedef struct {
     const char *name;
@@ -226,12 +226,14 @@ static bool add_entry(Loader *loader, Element *map, const Element *key, const El
                        key->text, before->text, key->text);
     if (is_blank(value))
         return fail_at(loader->error, key->at, "%.40s: %s", key->text, EMPTY_VALUE_ADVICE);
+    if (map->count > 2 * MAX_KEYS)
+        return fail_at(loader->error, key->at, "a map is limited to %d keys", MAX_KEYS);
     for (int i = 0; loader->is_foreign && i < map->count; i += 2)
         if (strcmp(map->items[i]->text, key->text) == 0) {
             map->items[i + 1] = value;
             return true;
         }
-    if (element_get(map, key->text))
+    if (!loader->is_foreign && element_get(map, key->text))
         return fail_at(loader->error, key->at, "'%.40s' is given twice", key->text);
     add_item(loader, map, key);
     add_item(loader, map, value);
@@ -302,7 +304,8 @@ static bool count_elements(Loader *loader, Location at, int weight, int height)
         return fail_at(loader->error, at, "the script is nested too deeply");
     if (loader->elements > MAX_ELEMENTS || loader->bytes > MAX_EXPANDED_BYTES)
         return fail_at(loader->error, at,
-                       "the script is too large, counting what its aliases repeat");
+                       "the file is too large; the limit is %d keys and values%s", MAX_ELEMENTS,
+                       loader->is_foreign ? "" : ", counting what its aliases repeat");
     return true;
 }
 

@@ -69,7 +69,7 @@ static const struct {
     [OP_STEP]       = {"step", 2, 2, 0},
     [OP_SMOOTHSTEP] = {"smoothstep", 3, 3, 0},
     [OP_NOISE]      = {"noise", 1, 2, 0},
-    [OP_KEYS]       = {"keys", 2, MAX_TERMS, USES_TIME},
+    [OP_KEYS]       = {"keys", 2, MAX_TERMS + 1, USES_TIME},
     [OP_TIME]       = {"t", 0, 0, USES_TIME},
     [OP_PI]         = {"pi", 0, 0, 0},
     [OP_DURATION]   = {"duration", 0, 0, USES_DURATION},

@@ -6,17 +6,27 @@
 #include <unicode/unorm2.h>
 #include <unicode/ustring.h>
 
-enum { REPLACEMENT = 0xfffd, REPLACEMENT_BYTES = 3 };
+enum { REPLACEMENT = 0xfffd };
 
 char *unicode_decode(Arena *arena, const char *bytes, size_t *size)
 {
-    const int32_t length = (int32_t)*size, capacity = REPLACEMENT_BYTES * length + 1;
-    char *text = arena_allocate(arena, capacity, 1);
+    const int32_t length = (int32_t)*size;
     UErrorCode status = U_ZERO_ERROR;
     int32_t mark = 0;
     const char *stated = ucnv_detectUnicodeSignature(bytes, length, &mark, &status);
-    const int32_t made = ucnv_convert("UTF-8", stated ? stated : "UTF-8", text, capacity - 1,
-                                      bytes + mark, length - mark, &status);
+    // It knows the marks of other encodings too, which are as likely a palette's first colour.
+    if (!stated || (strncmp(stated, "UTF-16", 6) != 0 && strncmp(stated, "UTF-32", 6) != 0)) {
+        mark = stated && strcmp(stated, "UTF-8") == 0 ? mark : 0;
+        stated = "UTF-8";
+    }
+    char *text;
+    // If it grows, the first try tells by how much.
+    int32_t made = length;
+    do {
+        status = U_ZERO_ERROR;
+        text = arena_allocate(arena, made + 1, 1);
+        made = ucnv_convert("UTF-8", stated, text, made, bytes + mark, length - mark, &status);
+    } while (status == U_BUFFER_OVERFLOW_ERROR);
     if (U_FAILURE(status))
         out_of_memory();
     *size = made;

@@ -32,6 +32,17 @@ void lut_node_spell_out(Arena *arena, Node *node)
     node->argument_count++;
 }
 
+// The text is larger than the table, and is not kept.
+static bool load_cube(Arena *arena, const char *path, Lut *lut, Error *error)
+{
+    Arena scratch = {0};
+    FileContent file;
+    const bool loaded = source_read_lut(&(SourceFiles){.arena = &scratch}, path, &file, error) &&
+                        lut_parse_cube(arena, path, file.bytes, file.size, lut, error);
+    arena_release(&scratch);
+    return loaded;
+}
+
 bool lut_value_load(Graph *graph, const GraphRequest *request, const char *folder, Value *value,
                     Error *error)
 {
@@ -46,11 +57,10 @@ bool lut_value_load(Graph *graph, const GraphRequest *request, const char *folde
     if (path_has_extension(path, others))
         return fail(error, STATUS_USAGE, "%s: that kind of grade is not read; export it as .cube",
                     path);
-    FileContent file;
-    if (is_cube_file(path))
-        return source_read_lut(&graph->files, path, &file, error) &&
-               lut_parse_cube(&graph->arena, file.path, file.bytes, file.size, lut, error);
+    const bool is_cube = is_cube_file(path);
     path = source_list(&graph->files, path, error);
+    if (is_cube)
+        return path && load_cube(&graph->arena, path, lut, error);
     Texture picture = {0};
     const bool loaded =
         path && request->load_image(request->load_image_context, path, true, &picture, error) &&

@@ -190,13 +190,17 @@ static bool join_shaders(Library *library, Node *first, const Node *second)
     return true;
 }
 
-static void join_chain(Library *library, Script *script)
+static bool join_chain(Library *library, Script *script, Error *error)
 {
     int count = 0;
     for (int i = 0; i < script->chain_count; i++)
         if (!count || !join_shaders(library, &script->chain[count - 1], &script->chain[i]))
             script->chain[count++] = script->chain[i];
+        else if (script->chain[count - 1].definition.param_count > MAX_SCRIPT_PARAMS)
+            return fail_at(error, script->chain[i].at,
+                           "a row of mpv's shaders is limited to %d parameters", MAX_SCRIPT_PARAMS);
     script->chain_count = count;
+    return true;
 }
 
 static bool resolve_chain(Library *library, Script *script, Error *error)
@@ -216,8 +220,7 @@ static bool resolve_chain(Library *library, Script *script, Error *error)
         if (script->nesting > MAX_NESTING)
             return fail_at(error, entry->at, "scripts are nested more than %d deep", MAX_NESTING);
     }
-    join_chain(library, script);
-    return true;
+    return join_chain(library, script, error);
 }
 
 // ---- The script's own parameters

@@ -22,6 +22,20 @@ with_limit() {
     equal "$(ls -A)" ""
 }
 
+@test "shaders, presets and expressions past their limits are refused by name" {
+    pass=$'//!HOOK MAIN\n//!BIND HOOKED\nvec4 hook() { return HOOKED_texOff(0); }'
+    { printf '//!PARAM p\n//!TYPE ENUM int\n' && seq -f c%g 4000 && echo "$pass"; } >choices.hook
+    { seq -f $'//!PARAM p%g\n//!TYPE float\n1' 500 && echo "$pass"; } >r.hook
+    { printf '/*{"INPUTS": []' && seq -f ', "k%g": 1' 3000 && echo '}*/ void main() {}'; } >keys.fs
+    head -c 3000000 /dev/zero | tr '\0' '#' >long.inc
+    printf '#include "long.inc"\n%.0s' 1 2 >twice.glslp
+    refused 2 "limited to 16 KiB" -size 8x8 -chain choices.hook -f null
+    refused 2 "limited to 2048 parameters" -size 8x8 -chain r.hook,r.hook,r.hook,r.hook,r.hook -f null
+    refused 2 "limited to 2048 keys" -size 8x8 -chain keys.fs -f null
+    refused 2 "4 MiB of other presets" -size 8x8 -chain twice.glslp -f null
+    refused 2 "4096 terms" -size 8x8 -chain "hue=keys($(seq -s ,1, 2049),1)" -f null
+}
+
 @test "a clip ten times as long takes the same memory" {
     skip_if_sanitized
     retrofx -threads 1 -size 384x288 -frames 200 -preset ultrafast -o long.mp4

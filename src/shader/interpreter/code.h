@@ -9,6 +9,14 @@
 #include "image/texture.h"
 #include "simd/isa.h"
 
+// A bound on the work of making or running a program. A fuzzer would spend all its time reaching
+// it.
+#ifdef FUZZING
+#define WORK_BOUND(most) ((most) / 512)
+#else
+#define WORK_BOUND(most) (most)
+#endif
+
 enum {
     BLOCK_WIDTH = MAX_LANES,
     BLOCK_HEIGHT = 8,
@@ -17,7 +25,7 @@ enum {
     // Lookups may read this far past the start of a table.
     TABLE_SLACK = 2 * MAX_LANES,
     // A block that runs more instructions than this is taken to be in an endless loop.
-    MAX_BLOCK_WORK = 1 << 25,
+    MAX_BLOCK_WORK = WORK_BOUND(1 << 25),
 };
 
 // CPUs make NaNs with different bits. Any that comes of arithmetic is to be seen as this one.

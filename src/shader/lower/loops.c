@@ -9,7 +9,7 @@
 // Unrolling folds a kernel's weights and hoists its coordinates, until the code outgrows the cache.
 enum { UNROLLED_INSTRUCTIONS = 4000, UNROLLED_TRIPS = 1024, MAX_CALL_DEPTH = 1000 };
 // Trips that fold away make no code, but still take time.
-enum { UNROLLED_WORK = 4000000 };
+enum { UNROLLED_WORK = WORK_BOUND(4000000) };
 
 // From the header round to the header again. The mask is left as that of the pixels that get there.
 static void run_trip(Lowering *l, uint32_t header)

@@ -5,7 +5,7 @@
 #include "shader/lower/lowering.h"
 
 enum { MAX_INSTRUCTIONS = 1 << 20 };
-#define MAX_WORK 100000000
+#define MAX_WORK WORK_BOUND(100000000)
 
 void refuse(Lowering *l, const char *format, ...)
 {

@@ -67,7 +67,7 @@ static void list_parts(VariableWalk *walk, const char *name, const Type *type, i
         return;
     }
     // Its first use is refused, and nobody should be asked for such a texture before that.
-    if (type->op == SpvOpTypeImage && type->refusal)
+    if ((type->op == SpvOpTypeImage && type->refusal) || !type->scalars)
         return;
     if (is_plain(type->op == SpvOpTypeArray ? type->element : type) || type->op == SpvOpTypeImage) {
         add_variable(walk, name, type, place);

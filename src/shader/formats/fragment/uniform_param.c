@@ -69,8 +69,9 @@ static const Word *recover_initialiser(Compiler *compiler, Arena *arena,
     const Module *module = shader_compile(
         compiler, arena, &(ShaderSource){.text = file.text, .files = &file, .file_count = 1},
         &ignored);
-    int count;
-    return module ? module_variables(module, &count)->initial : NULL;
+    int count = 0;
+    const ShaderVariable *found = module ? module_variables(module, &count) : NULL;
+    return count && found->scalars == uniform->scalars ? found->initial : NULL;
 }
 
 static Param describe(Compiler *compiler, Arena *arena, const ShaderVariable *uniform,

@@ -13,17 +13,21 @@ const char *isf_find_header(const char *text)
                                        "\"PASSES\"",  "\"CREDIT\"", "\"DESCRIPTION\"",
                                        "\"IMPORTED\""};
     const char *code = token_first(text).start;
+    const char *first = NULL;
     for (const char *at = text; (at = strstr(at, "/*")) && at < code; at += 2) {
-        const char *start = at + 1 + strspn(at + 1, "* \t\n"), *end = strstr(at + 2, "*/");
-        if (*start != '{' || !end)
+        const char *start = at + 1 + strspn(at + 1, "* \t\n");
+        if (*start != '{')
             continue;
+        if (!(at = strstr(at + 2, "*/")))
+            break;
         for (int i = 0; i < COUNT_OF(keys); i++)
-            if (memmem(start, end - start, keys[i], strlen(keys[i])))
+            if (memmem(start, at - start, keys[i], strlen(keys[i])))
                 return start;
-        // With nothing to say, it shows only in the code.
-        if (text_mentions(code, "isf_FragNormCoord") || text_mentions(code, "RENDERSIZE"))
-            return start;
+        first = first ? first : start;
     }
+    // With nothing to say, it shows only in the code.
+    if (first && (text_mentions(code, "isf_FragNormCoord") || text_mentions(code, "RENDERSIZE")))
+        return first;
     return NULL;
 }
 
@@ -42,8 +46,8 @@ static IsfName *add_name(const ShaderReading *reading, IsfHeader *header, const 
     const Token token = token_first(name);
     const char *fault = !token_is_name(token) || !token_is(token, name) ? "cannot be a name in GLSL"
                         : isf_find_name(header, name) >= 0              ? "is declared twice"
-                        : header->name_count == MAX_ISF_NAMES           ? "is one name too many"
-                                                                        : NULL;
+                        : header->name_count == MAX_ISF_NAMES ? "is past the limit of 1,024 names"
+                                                              : NULL;
     if (fault) {
         (void)fail_at(reading->error, where->at, "'%.40s' %s", name, fault);
         return NULL;

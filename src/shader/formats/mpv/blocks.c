@@ -23,6 +23,7 @@ typedef struct {
     int line;                // its number
     const char *word, *rest; // of the directive in hand
     int word_line;
+    size_t name_bytes; // of parameters and their choices, which every pass declares
     Error *error;
 } BlockScan;
 
@@ -269,6 +270,13 @@ static bool read_param_directive(const BlockScan *scan, HookParam *param)
     return is_word(scan, "DESC") || refuse(scan, "a parameter has no such directive");
 }
 
+static bool count_name(BlockScan *scan, size_t length)
+{
+    enum { MOST_BYTES = 16 << 10 };
+    return (scan->name_bytes += length + 1) <= MOST_BYTES ||
+           refuse(scan, "the names of a file's parameters and choices are limited to 16 KiB");
+}
+
 static bool read_param(BlockScan *scan)
 {
     Arena *arena = scan->arena;
@@ -276,7 +284,7 @@ static bool read_param(BlockScan *scan)
     HookParam *param = arena_append(arena, scan->file->params, scan->file->param_count);
     *param = (HookParam){{.help = "", .type = PARAM_NUMBER, RANGE(-INFINITY, INFINITY)},
                          .type = "float"};
-    if (!read_name(scan, &param->param.name))
+    if (!read_name(scan, &param->param.name) || !count_name(scan, strlen(param->param.name)))
         return false;
     while (take_directive(scan))
         if (!read_param_directive(scan, param))
@@ -292,9 +300,11 @@ static bool read_param(BlockScan *scan)
     }
     const char **choices = NULL;
     int count = 0;
-    for (Token token = first; token_is_name(token) && count < MAX_HOOK_BLOCKS;
-         token = token_next_line(token))
+    for (Token token = first; token_is_name(token); token = token_next_line(token)) {
+        if (!count_name(scan, token.length))
+            return false;
         *arena_append(arena, choices, count) = token_text(arena, token);
+    }
     *arena_append(arena, choices, count) = NULL;
     param->param.choices = choices;
     param->param.initial = choices[0];

@@ -1,6 +1,7 @@
 #include "shader/formats/mpv/mpv.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,17 +63,31 @@ static void add_params(const ShaderReading *reading, HookFile *file, ParamTable 
     }
 }
 
-static const char *declare_param(Arena *arena, const HookParam *param)
+static void declare_param(FILE *to, const HookParam *param)
 {
     const char *name = param->param.name;
-    const char *text = !param->type ? arena_format(arena, "#define %s %.0f\n", name, param->value)
-                       : param->is_constant
-                           ? arena_format(arena, "const %s %s = %s(%#.9g);\n", param->type, name,
-                                          param->type, param->value)
-                           : arena_format(arena, "uniform %s %s;\n", param->type, name);
+    if (!param->type)
+        fprintf(to, "#define %s %.0f\n", name, param->value);
+    else if (param->is_constant)
+        fprintf(to, "const %s %s = %s(%#.9g);\n", param->type, name, param->type, param->value);
+    else
+        fprintf(to, "uniform %s %s;\n", param->type, name);
     for (int i = 0; param->param.choices && param->param.choices[i]; i++)
-        text = arena_format(arena, "%s#define %s %d\n", text, param->param.choices[i], i);
-    return text;
+        fprintf(to, "#define %s %d\n", param->param.choices[i], i);
+}
+
+static const char *declare_params(Arena *arena, const HookFile *file)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    for (int i = 0; stream && i < file->param_count; i++)
+        declare_param(stream, &file->params[i]);
+    if (!stream || fclose(stream) != 0)
+        out_of_memory();
+    const char *kept = arena_format(arena, "%s", text);
+    deallocate(text);
+    return kept;
 }
 
 // ---- The code around a pass
@@ -214,9 +229,7 @@ static bool compile(const ShaderReading *reading, const HookFile *file, Mpv *mpv
 {
     Arena *arena = reading->arena;
     const int count = file->pass_count;
-    const char *params = "";
-    for (int i = 0; i < file->param_count; i++)
-        params = arena_format(arena, "%s%s", params, declare_param(arena, &file->params[i]));
+    const char *params = declare_params(arena, file);
     ShaderSource *sources = arena_allocate(arena, count + 1, sizeof *sources);
     const Module **modules = arena_allocate(arena, count + 1, sizeof(Module *));
     for (int i = 0; i < count; i++)

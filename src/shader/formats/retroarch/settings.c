@@ -54,6 +54,7 @@ typedef struct {
     PresetSettings *settings;
     const char *owner;
     int rank, depth, file_count;
+    size_t bytes; // of the files that are named
     Error *error;
 } SettingsReading;
 
@@ -122,8 +123,11 @@ static bool open_named(SettingsReading *reading, const char *name, PresetPlace p
                        "presets refer to each other in a circle, or more than %d deep or %d times",
                        MAX_REFERENCE_DEPTH, MAX_FILES);
     const char *path = preset_path(reading->files, place.file, read_value(reading->arena, name));
-    return shader_text_read(reading->files, path, file, reading->error) ||
-           blame_place(reading->error, place);
+    if (!shader_text_read(reading->files, path, file, reading->error))
+        return blame_place(reading->error, place);
+    return (reading->bytes += strlen(file->text)) <= MAX_SOURCE_BYTES ||
+           fail_in(reading->error, place, "a preset is limited to %d MiB of other presets",
+                   MAX_SOURCE_BYTES >> 20);
 }
 
 static bool read_reference(SettingsReading *reading, const char *line, PresetPlace place)
