@@ -65,13 +65,14 @@ typedef struct {
     MediaKind kind; // of the source itself: a still that is repeated into a clip is a still
     Size size;      // of every frame
     bool may_have_alpha;
-    Rational pixel_aspect; // a pixel's width over its height on screen
-    Rational rate;         // nominal frames a second
-    Rational mean_rate;    // over the whole file; a zero numerator if unknown
-    Rational time_base;    // every time that a frame gives is a whole multiple of this
-    Rational start;        // the time in the file that becomes zero in the output
-    Rational duration;     // of the part being read: an estimate, or zero if unknown
-    int plays;             // of an animation: 0 for ever; -1 if the source does not say
+    Rational pixel_aspect;  // a pixel's width over its height on screen
+    Rational rate;          // nominal frames a second
+    Rational mean_rate;     // over the whole file; a zero numerator if unknown
+    Rational time_base;     // every time that a frame gives is a whole multiple of this
+    Rational start;         // the time in the file that becomes zero in the output
+    Rational duration;      // of the part being read: an estimate, or zero if unknown
+    bool length_is_guessed; // so that estimate may be far out
+    int plays;              // of an animation: 0 for ever; -1 if the source does not say
     char capture_date[CAPTURE_DATE_SIZE]; // ISO 8601, or empty
     SourceColor color;
     bool in_floats; // the run is

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/scratch.h"
 
 enum { MOST_BYTES_IN_MEMORY = 4 << 20, PACKET_OVERHEAD = 512 };
 
@@ -51,19 +52,11 @@ static void free_oldest(PacketQueue *queue)
 
 // ---- On disk
 
-static const char *spill_folder(void)
-{
-    const char *folder = getenv("TMPDIR");
-    return folder && *folder ? folder : P_tmpdir;
-}
-
 static bool open_file(PacketQueue *queue)
 {
-    char *path = format_text("%s/retrofx-XXXXXX", spill_folder());
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    if (descriptor >= 0 && (unlink(path) != 0 || !(queue->file = fdopen(descriptor, "w+"))))
+    const int descriptor = scratch_file_open();
+    if (descriptor >= 0 && !(queue->file = fdopen(descriptor, "w+")))
         close(descriptor);
-    deallocate(path);
     return queue->file;
 }
 
@@ -123,7 +116,7 @@ static bool fail_on_disk(Error *error)
 {
     if (errno == ENOMEM)
         return fail_for_lack_of_memory(error);
-    return fail(error, STATUS_FILE, "sound or subtitles cannot wait in %s: %s", spill_folder(),
+    return fail(error, STATUS_FILE, "sound or subtitles cannot wait in %s: %s", scratch_folder(),
                 strerror(errno));
 }
 

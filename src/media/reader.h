@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "media/frame.h"
+#include "media/pipe_copy.h"
 #include "simd/cpu.h"
 
 // When frames are read for a run in floats. They then come as their file holds them, with its
@@ -28,6 +29,7 @@ typedef struct {
     // A file, "-" for standard input, or a name with %d or %0Nd for a sequence. NULL reads a black
     // still of `canvas`.
     const char *path;
+    PipeCopy *pipe_copy; // for a pipe that other readers share, or NULL
     Size canvas;
     RawLayout raw;
     // The part to read. A zero numerator leaves a field unset. A still is given `start` as its
@@ -78,6 +80,9 @@ void reader_close(Reader *reader);
 bool file_can_reopen(const char *path);
 
 const MediaInfo *reader_info(const Reader *reader);
+
+// Whether it was asked to be prompt, and its pipe is of a kind that can be fed a frame at a time.
+bool reader_is_prompt(const Reader *reader);
 
 // The frame's pixels last until the next frame is read, so the last outlives READ_END. A damaged
 // or cut-off file fails rather than ending early, and so does a part with no frame in it.

@@ -9,7 +9,20 @@ samples() {
 }
 
 @test "every file in PngSuite equals ImageMagick's decoding, and 16 bits within a level" {
-    local files=("$CORPUS"/media/pngsuite/*.png) file allowed
+    # ImageMagick does not apply gAMA and cHRM, so here they are taken out. deep.bats tests them.
+    /usr/bin/python3 - "$CORPUS"/media/pngsuite/*.png <<'END'
+import sys
+from pathlib import Path
+for path in map(Path, sys.argv[1:]):
+    data = path.read_bytes()
+    kept, rest = data[:8], data[8:]
+    while rest:
+        end = 12 + int.from_bytes(rest[:4], "big")
+        kept += b"" if rest[4:8] in (b"gAMA", b"cHRM") else rest[:end]
+        rest = rest[end:]
+    Path(path.name).write_bytes(kept)
+END
+    local files=(./*.png) file allowed
     ((${#files[@]} > 50))
     retrofx -chain copy -o 'out/{name}.png' "${files[@]}"
     for file in "${files[@]}"; do

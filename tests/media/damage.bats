@@ -56,6 +56,28 @@ packet_at() {
     equal "$(grep -c 'is cut off at [01]\.' ../notes)" 12
 }
 
+@test "MXF without its index keeps its times, WTV is read from a pipe, and RealMedia's cut is seen" {
+    take a.mp4
+    ff -i a.mp4 -bf 2 a.mxf a.wtv a.rm -f rm - >streamed.rm
+    for file in a.mxf a.wtv a.rm streamed.rm; do
+        hashes $file >whole
+        hashes -i - < <(cat $file) | diff whole -
+        equal "$(wc -l <whole)" 50
+    done
+    hashes -frames 10 a.mxf >whole
+    cut_off a.mxf a.rm
+    hashes -salvage -frames 10 a.mxf | diff whole -
+    all_refused "is cut off" a.rm
+}
+
+@test "MP3 that is blanked is damage, though its decoder passes over zeros" {
+    take a.mp4
+    ff -i a.mp4 -c:v copy -c:a libmp3lame -b:a 64k mp3.mp4
+    dd if=/dev/zero of=mp3.mp4 bs=192 count=1 seek="$(packet_at mp3.mp4 a 30)" oflag=seek_bytes \
+        conv=notrunc status=none
+    refused 1 "its sound cannot be decoded" mp3.mp4 -o out.mkv
+}
+
 @test "an end that was never written is no padding" {
     take
     for file in ./*; do

@@ -93,6 +93,20 @@ Path("press.icc").write_bytes(header + struct.pack(">I4sII", 1, b"A2B0", 144, le
     near "$(corners deep.png)" "$BLUE,$WHITE,$RED,$GREEN" 4
 }
 
+@test "a turn may be listed before the codec, as Sony's cameras do" {
+    convert "$MEDIA/base.png" -resize '128x64!' a.png
+    avifenc -s 10 --lossless --irot 1 --grid 2x1 a.png a.avif
+    build '
+data = bytearray(Path("a.avif").read_bytes())
+at = data.index(b"ipma") + 12
+for item in range(data[at - 1]):
+    end = at + 3 + data[at + 2]
+    data[at + 3:end] = data[at + 3:end][::-1]
+    at = end
+Path("b.avif").write_bytes(data)'
+    all_hash_to "$(md5_of a.png -rotate 270)" b.avif
+}
+
 @test "an animated AVIF keeps its alpha, from any start" {
     for level in 2 4 6; do convert -size 16x16 "xc:#c83c${level}0${level}0" "png32:$level.png"; done
     avifenc -s 10 --lossless --fps 10 [246].png a.avif
@@ -129,4 +143,74 @@ Path("press.icc").write_bytes(header + struct.pack(">I4sII", 1, b"A2B0", 144, le
     equal "$(hashes both.exr -layer input=mist | field 3)" "$(md5_of xc:white xc:black xc:white +append)"
     overwrite colour.exr $(($(offset_of colour.exr displayWindow) + 24)) 01000000 00000000 03000000
     equal "$(hashes colour.exr | field 3)" "$(md5_of xc:lime xc:blue xc:black +append)"
+}
+
+@test "a WebP's patches are blended and disposed of as its own library does it" {
+    /usr/bin/python3 - >want <<'END'
+import hashlib, io, random, struct
+from PIL import Image, ImageSequence
+
+def chunk(name, data):
+    return name + struct.pack("<I", len(data)) + data + bytes(len(data) % 2)
+
+def words(*numbers):
+    return b"".join(number.to_bytes(3, "little") for number in numbers)
+
+dice = random.Random(1)
+frames = b""
+for _ in range(300):
+    small = dice.randrange(3), dice.randrange(3), dice.randint(1, 4), dice.randint(1, 4)
+    x, y, width, height = (0, 0, 8, 8) if dice.random() < 0.3 else small
+    pixels = b"".join(dice.randbytes(3) + bytes([dice.choice([0, 255, dice.randrange(256)])])
+                      for _ in range(width * height))
+    still = io.BytesIO()
+    Image.frombytes("RGBA", (width, height), pixels).save(still, "WEBP", lossless=True, exact=True)
+    header = words(x, y, width - 1, height - 1, 50) + bytes([dice.randrange(4)])
+    frames += chunk(b"ANMF", header + still.getvalue()[12:])
+heading = chunk(b"VP8X", b"\x12\0\0\0" + words(7, 7)) + chunk(b"ANIM", bytes(6))
+with open("a.webp", "wb") as file:
+    file.write(chunk(b"RIFF", b"WEBP" + heading + frames))
+for frame in ImageSequence.Iterator(Image.open("a.webp")):
+    print(hashlib.md5(frame.tobytes()).hexdigest())
+END
+    equal "$(wc -l <want)" 300
+    for threads in 1 3; do hashes -threads $threads a.webp | cut -d' ' -f3 | diff want -; done
+}
+
+@test "a TIFF of a few bits is read in either bit order, negative, tiled, indexed or big" {
+    convert "$MEDIA/base.png" -resize '61x47!' -colorspace gray -set colorspace srgb grey.png
+    for depth in 1 2 4; do
+        convert grey.png -depth $depth plain.tif
+        convert plain.tif -define tiff:fill-order=lsb lsb.tif
+        convert plain.tif -define tiff:tile-geometry=16x16 tiles.tif
+        convert plain.tif tiff64:big.tif
+        build '
+black_is_zero = struct.pack("<2HIH", 262, 3, 1, 1)
+data = Path("plain.tif").read_bytes()
+Path("negative.tif").write_bytes(data.replace(black_is_zero, black_is_zero[:-2] + bytes(2)))'
+        all_hash_to "$(md5_of plain.tif)" plain.tif lsb.tif big.tif
+        all_hash_to "$(md5_of tiles.tif)" tiles.tif
+        all_hash_to "$(md5_of plain.tif -negate)" negative.tif
+    done
+    convert "$MEDIA/15_pal_trns.png" -background black -alpha background -type PaletteAlpha pa.tif
+    all_hash_to "$(md5_of pa.tif)" pa.tif
+}
+
+@test "an icon's mask and a grey TGA's alpha are transparency" {
+    build '
+Path("grey.tga").write_bytes(struct.pack("<3B5x4H2B", 0, 0, 3, 0, 0, 2, 1, 16, 8) + bytes([200, 255, 90, 128]))
+rows = bytes([0x80, 0, 0, 0]), bytes([0x40, 0, 0, 0])
+bitmap = struct.pack("<3I2H24x", 40, 3, 2, 1, 1) + bytes([0, 0, 255, 0, 255, 0, 0, 0]) + b"".join(rows)
+Path("masked.ico").write_bytes(struct.pack("<3H4B2H2I", 0, 1, 1, 3, 1, 2, 0, 1, 1, len(bitmap), 22) + bitmap)'
+    retrofx grey.tga masked.ico -o 'out/{name}.png'
+    equal "$(pixel out/grey.png 0 0) $(pixel out/grey.png 1 0)" "200,200,200,255 90,90,90,128"
+    equal "$(pixel out/masked.png 0 0) $(pixel out/masked.png 2 0)" "$BLUE $RED"
+    equal "$(pixel out/masked.png 1 0 | cut -d, -f4)" 0
+}
+
+@test "a padded PCX, a PSD with padded rows and a BMP that misstates its size are whole" {
+    convert "$MEDIA/base.png" -write a.bmp -type palette -write a.pcx -compress rle a.psd
+    head -c 100 /dev/zero >>a.pcx
+    printf '\377\377\377\17' | dd of=a.bmp bs=1 seek=2 conv=notrunc status=none
+    all_hash_to "$(md5_of "$MEDIA/base.png")" a.pcx a.psd a.bmp
 }

@@ -107,6 +107,17 @@ count_frames() {
     done
 }
 
+@test "the last frame is held to a cut that falls where sound runs on, and NUT keeps a held one" {
+    ffmpeg -v error -f lavfi -i testsrc=s=16x16:r=10:d=1 -f lavfi -i sine=d=4:r=8000 in.mp4
+    retrofx -q -i in.mp4 -ss 0.5 -t 2 -o out.gif
+    equal "$(identify -format '%T\n' out.gif | awk '{ sum += $1 } END { print sum }')" 200
+    equal "$(retrofx -i in.mp4 -ss 2 -t 1 -r 5 -hash | cut -d' ' -f3 | uniq -c | xargs)" \
+        "5 $(retrofx -i in.mp4 -hash | tail -1 | cut -d' ' -f3)"
+    equal "$(retrofx -i in.mp4 -t 100 -r 10 -hash | wc -l)" 10
+    retrofx -q -i out.gif -o out.nut
+    near "$(probe out.nut v packet=pts_time | tr , '\n' | tail -1)" 1.9 0.01
+}
+
 @test "transparency that is lost gets a note, and only then" {
     convert -size 16x16 xc:'rgba(200,0,0,0.5)' png32:veil.png
     convert -size 16x16 xc:red png32:solid.png

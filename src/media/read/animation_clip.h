@@ -1,29 +1,38 @@
 // GIF, APNG and animated WebP as clips: what they share.
 #pragma once
 
+#include "base/memory.h"
+#include "base/read_ahead.h"
 #include "media/read/clip.h"
 #include "media/read/still.h"
 
-// How the drawing of one frame went.
+// One patch as it is decoded. They depend on one another only once they are drawn on the screen.
 typedef struct {
+    DrawnPatch drawn; // its pixels are for deallocate()
     Rational delay;
-    const char *fault; // NULL if the frame is whole
-    bool any_rows;     // of it were drawn
+    char fault[100]; // empty if it is whole
 } Drawing;
+
+// The first fault is the one that is kept.
+void drawing_add_fault(Drawing *drawing, const char *fault);
 
 typedef struct AnimationClip AnimationClip;
 
-// The first member of each format's own clip, which sets it up as far as `release`.
+// The first member of each format's own clip, which sets it up as far as `decode`.
 struct AnimationClip {
     Clip clip;
     Animation animation;
     Still look; // the orientation and profile of every frame
     Screen screen;
-    // Is called once for each frame. Damage is no failure here.
-    bool (*draw)(AnimationClip *clip, Drawing *drawing, Error *error);
-    void (*release)(AnimationClip *clip);
+    Arena arena;     // for all that the format holds
+    int patch_count; // one for each frame, unless the only frame is made of many
+    // On any thread, and for several patches at once. Damage is no failure here.
+    bool (*decode)(const AnimationClip *clip, int index, Drawing *drawing, Error *error);
 
-    Damage *damage;
+    const Input *input;
+    int threads;
+    ReadAhead *ahead;
+    int patches_drawn;
     int64_t shown;
     Rational time;
 };
@@ -31,7 +40,7 @@ struct AnimationClip {
 // Ends the opening of a format's clip. If that has failed, this closes it, and is NULL.
 Clip *animation_clip_finish(AnimationClip *clip, const Input *input, bool opened);
 
-Clip *gif_open(const Input *input, const Animation *animation, Error *error);
+Clip *gif_open(const Input *input, Error *error);
 // Also reads a plain PNG, as one frame.
 Clip *apng_open(const Input *input, Error *error);
 Clip *webp_open(const Input *input, Error *error);

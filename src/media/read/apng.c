@@ -23,7 +23,6 @@ typedef struct {
     bool has_crc;
 } Chunks;
 
-// It only grows, so that frames share its memory.
 typedef struct {
     uint8_t *data;
     unsigned capacity;
@@ -32,10 +31,10 @@ typedef struct {
 
 typedef struct {
     AnimationClip base;
-    Chunks chunks;
     bool animated, translucent;
-    Store palette, transparency, data;
-    PngImage image;
+    int64_t *starts; // of each frame's chunks
+    Store palette, transparency;
+    PngImage image; // what all the frames share
 } PngClip;
 
 // ---- Chunks
@@ -122,11 +121,13 @@ static Rational frame_delay(const uint8_t *control)
     return count ? rational(count, per_second ? per_second : 100) : (Rational){1, 10};
 }
 
-static bool scan(Chunks *chunks, Animation *animation, Error *error)
+// `clip` is NULL, or is told where the frames are.
+static bool scan(Chunks *chunks, Animation *animation, PngClip *clip, Error *error)
 {
     Animation found = {.plays = 1};
     int64_t promised = -1; // frames
-    for (rewind_chunks(chunks); next_chunk(chunks);) {
+    rewind_chunks(chunks);
+    for (int64_t start = chunks->next; next_chunk(chunks); start = chunks->next) {
         if (is_type(chunks, "IDAT") && promised < 0)
             break;
         uint8_t data[CONTROL_SIZE] = {0};
@@ -142,8 +143,11 @@ static bool scan(Chunks *chunks, Animation *animation, Error *error)
             promised = AV_RB32(data);
             found.plays = (int)(AV_RB32(data + 4) & INT32_MAX);
         }
-        if (is_type(chunks, "fcTL") && chunks->size >= CONTROL_SIZE)
-            animation_add_frame(&found, frame_patch(data, false), frame_delay(data));
+        if (!is_type(chunks, "fcTL") || chunks->size < CONTROL_SIZE)
+            continue;
+        animation_add_frame(&found, frame_patch(data, false), frame_delay(data));
+        if (clip)
+            *arena_append(&clip->base.arena, clip->starts, clip->base.patch_count) = start;
     }
     // What is written to a pipe promises more frames than a PNG may have.
     const bool ended = is_type(chunks, "IEND");
@@ -159,23 +163,22 @@ static bool scan(Chunks *chunks, Animation *animation, Error *error)
 bool png_scan(const Input *input, Animation *animation, Error *error)
 {
     Chunks chunks = {.stream = input_open_stream(input)};
-    const bool ok = chunks.stream ? scan(&chunks, animation, error) : fail_for_memory(error);
+    const bool ok = chunks.stream ? scan(&chunks, animation, NULL, error) : fail_for_memory(error);
     input_close_stream(&chunks.stream);
     return ok;
 }
 
 // Reads the chunks that hold for every frame. As in libpng, a bad checksum on one that has no
 // bearing on the pixels is no reason to stop.
-static bool read_shared_chunks(PngClip *clip, Error *error)
+static bool read_shared_chunks(PngClip *clip, Chunks *chunks, Store *other, Error *error)
 {
-    Chunks *chunks = &clip->chunks;
     const char *fault = NULL, *ignored;
     for (rewind_chunks(chunks); next_chunk(chunks) && chunks->has_crc;) {
         const bool is_header = is_type(chunks, "IHDR") && chunks->size == PNG_IHDR_SIZE;
         const bool is_note = png_is_metadata(chunks->type);
         Store *store = is_type(chunks, "PLTE")   ? &clip->palette
                        : is_type(chunks, "tRNS") ? &clip->transparency
-                       : is_header || is_note    ? &clip->data
+                       : is_header || is_note    ? other
                                                  : NULL;
         if (!store)
             continue;
@@ -186,7 +189,6 @@ static bool read_shared_chunks(PngClip *clip, Error *error)
         if (is_header)
             memcpy(clip->image.header, store->data, PNG_IHDR_SIZE);
     }
-    rewind_chunks(chunks);
     if (!AV_RB32(clip->image.header))
         return fail(error, STATUS_FILE, "is damaged or cut off (a PNG with no header)");
     return !fault || fail(error, STATUS_FILE, "is damaged (%s)", fault);
@@ -194,76 +196,98 @@ static bool read_shared_chunks(PngClip *clip, Error *error)
 
 // ---- Frames
 
-// An image that comes before the first frame's header is for viewers that do not animate.
-static bool read_frame_header(PngClip *clip, Patch *patch, Drawing *drawing, Error *error)
+typedef struct {
+    Chunks chunks;
+    Store data;
+    const char *fault;
+} FrameReading;
+
+static bool read_frame_header(FrameReading *reading, bool translucent, Drawing *drawing,
+                              Error *error)
 {
-    Chunks *chunks = &clip->chunks;
-    do {
-        if (!next_chunk(chunks))
-            return fail_as_cut_off(error);
-    } while (!is_type(chunks, "fcTL") || chunks->size < CONTROL_SIZE);
-    clip->data.size = 0;
-    if (!read_chunk(chunks, &clip->data, 0, &drawing->fault, error))
+    Store *data = &reading->data;
+    if (next_chunk(&reading->chunks) &&
+        !read_chunk(&reading->chunks, data, 0, &reading->fault, error))
         return false;
-    if (clip->data.size < CONTROL_SIZE)
+    if (data->size < CONTROL_SIZE)
         return fail_as_cut_off(error);
-    *patch = frame_patch(clip->data.data, clip->translucent);
-    // Nothing lies under the first frame, so it keeps even the colour of what is transparent.
-    patch->blends &= clip->base.shown > 0;
-    drawing->delay = frame_delay(clip->data.data);
+    drawing->drawn.patch = frame_patch(data->data, translucent);
+    drawing->delay = frame_delay(data->data);
+    data->size = 0;
     return true;
 }
 
-static bool read_frame_data(PngClip *clip, Drawing *drawing, Error *error)
+static bool read_frame_data(FrameReading *reading, bool animated, Error *error)
 {
-    Chunks *chunks = &clip->chunks;
-    clip->data.size = 0;
-    for (int64_t start = chunks->next; next_chunk(chunks); start = chunks->next) {
-        if (clip->animated && is_type(chunks, "fcTL")) {
-            chunks->next = start;
-            break;
-        }
-        const bool numbered = clip->animated && is_type(chunks, "fdAT");
+    Chunks *chunks = &reading->chunks;
+    while (next_chunk(chunks) && !(animated && is_type(chunks, "fcTL"))) {
+        const bool numbered = animated && is_type(chunks, "fdAT");
         if ((numbered || is_type(chunks, "IDAT")) &&
-            !read_chunk(chunks, &clip->data, numbered ? NUMBER_SIZE : 0, &drawing->fault, error))
+            !read_chunk(chunks, &reading->data, numbered ? NUMBER_SIZE : 0, &reading->fault, error))
             return false;
     }
     return true;
 }
 
-static bool draw(AnimationClip *base, Drawing *drawing, Error *error)
+static bool read_frame(const PngClip *clip, FrameReading *reading, Drawing *drawing, Error *error)
 {
-    PngClip *clip = (PngClip *)base;
-    const Area whole = {.size = base->animation.size};
-    Patch patch = {.area = whole};
-    if ((clip->animated && !read_frame_header(clip, &patch, drawing, error)) ||
-        !read_frame_data(clip, drawing, error))
+    const Area whole = {.size = clip->base.animation.size};
+    Patch *patch = &drawing->drawn.patch;
+    patch->area = whole;
+    if ((clip->animated && !read_frame_header(reading, clip->translucent, drawing, error)) ||
+        !read_frame_data(reading, clip->animated, error))
         return false;
-    if (!patch.area.size.width || !patch.area.size.height || !area_contains(whole, patch.area)) {
-        drawing->fault = "it lies outside the picture";
+    if (!patch->area.size.width || !patch->area.size.height || !area_contains(whole, patch->area)) {
+        drawing_add_fault(drawing, "it lies outside the picture");
+        *patch = (Patch){0};
         return true;
     }
-    clip->image.size = patch.area.size;
-    clip->image.data = stored(&clip->data);
-    return screen_begin(&base->screen, patch, error) &&
-           png_image_draw(&clip->image, &base->screen, drawing, error);
+    drawing_add_fault(drawing, reading->fault);
+    PngImage image = clip->image;
+    image.size = patch->area.size;
+    image.data = stored(&reading->data);
+    return png_image_decode(&image, &clip->base.screen, drawing, error);
 }
 
-static void release(AnimationClip *base)
+static bool decode(const AnimationClip *base, int index, Drawing *drawing, Error *error)
 {
-    PngClip *clip = (PngClip *)base;
-    input_close_stream(&clip->chunks.stream);
+    const PngClip *clip = (const PngClip *)base;
+    FrameReading reading = {.chunks.stream = input_open_stream(base->input), .fault = ""};
+    rewind_chunks(&reading.chunks);
+    if (clip->animated)
+        reading.chunks.next = clip->starts[index];
+    const bool ok =
+        reading.chunks.stream ? read_frame(clip, &reading, drawing, error) : fail_for_memory(error);
+    // Nothing lies under the first frame, so it keeps even the colour of what is transparent.
+    drawing->drawn.patch.blends &= index > 0;
+    input_close_stream(&reading.chunks.stream);
+    av_free(reading.data.data);
+    return ok;
+}
+
+static void release(void *resource)
+{
+    PngClip *clip = resource;
     av_free(clip->palette.data);
     av_free(clip->transparency.data);
-    av_free(clip->data.data);
 }
 
-static bool start(PngClip *clip, Error *error)
+static bool read_headers(PngClip *clip, const Input *input, Error *error)
+{
+    Chunks chunks = {.stream = input_open_stream(input)};
+    Store other = {0};
+    const bool ok = (chunks.stream || fail_for_memory(error)) &&
+                    scan(&chunks, &clip->base.animation, clip, error) &&
+                    read_shared_chunks(clip, &chunks, &other, error);
+    av_free(other.data);
+    input_close_stream(&chunks.stream);
+    return ok;
+}
+
+static bool start(PngClip *clip, const Input *input, Error *error)
 {
     Animation *animation = &clip->base.animation;
-    if (!clip->chunks.stream)
-        return fail_for_memory(error);
-    if (!scan(&clip->chunks, animation, error) || !read_shared_chunks(clip, error) ||
+    if (!read_headers(clip, input, error) ||
         !texture_check_size(animation->size.width, animation->size.height, STATUS_FILE, error))
         return false;
     PngImage *image = &clip->image;
@@ -271,8 +295,10 @@ static bool start(PngClip *clip, Error *error)
     image->transparency = stored(&clip->transparency);
     clip->translucent = image->transparency.size || image->header[COLOUR_OFFSET] & COLOUR_HAS_ALPHA;
     clip->animated = animation->frames > 0;
-    if (!clip->animated)
+    if (!clip->animated) {
         animation_add_frame(animation, (Patch){.area.size = animation->size}, (Rational){1, 1});
+        clip->base.patch_count = 1;
+    }
     animation->has_alpha |= clip->translucent;
     return screen_open(&clip->base.screen, animation->size,
                        png_pixel_format(image->header, animation->has_alpha), error);
@@ -281,7 +307,7 @@ static bool start(PngClip *clip, Error *error)
 Clip *apng_open(const Input *input, Error *error)
 {
     PngClip *clip = allocate(1, sizeof *clip);
-    clip->base = (AnimationClip){.draw = draw, .release = release};
-    clip->chunks.stream = input_open_stream(input);
-    return animation_clip_finish(&clip->base, input, start(clip, error));
+    clip->base.decode = decode;
+    arena_defer(&clip->base.arena, release, clip);
+    return animation_clip_finish(&clip->base, input, start(clip, input, error));
 }

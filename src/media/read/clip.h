@@ -10,6 +10,7 @@ typedef struct {
     Picture picture;
     Rational time, duration;
     int64_t number; // a sequence's own
+    bool is_last;   // where that is known
 } ClipFrame;
 
 typedef struct Clip Clip;
@@ -38,7 +39,7 @@ Clip *video_open(const Input *input, const Content *content, Rational from, int 
                  Error *error);
 Clip *matted_video_open(const Input *input, const Content *content, Rational from, int threads,
                         Error *error);
-Clip *animation_open(const Input *input, const Content *content, Error *error);
+Clip *animation_open(const Input *input, const Content *content, int threads, Error *error);
 Clip *raw_open(const Input *input, RawLayout layout, Rational from, Error *error);
 Clip *sequence_open(const ReadOptions *options, Rational from, Rational rate, Damage *damage,
                     Error *error);

@@ -56,7 +56,11 @@ static bool read_header(Demuxer *demuxer, Error *error)
     av_dict_set(&options, "protocol_whitelist", "none", 0);
     Complaint complaint = {0};
     ffmpeg_log_listen(&complaint);
+    errno = 0;
     code = avformat_open_input(&demuxer->container, "", format, &options);
+    // A count that is absurd gives the same code, without anything being asked of the system.
+    if (code == AVERROR(ENOMEM) && errno != ENOMEM)
+        code = AVERROR_INVALIDDATA;
     ffmpeg_log_listen(NULL);
     av_dict_free(&options);
     if (code < 0 && strcmp(complaint.text, "moov atom not found") == 0)
@@ -140,7 +144,6 @@ static bool append_to_window(void *window, const uint8_t *bytes, int count)
     return window_append(window, bytes, count);
 }
 
-// Before the streams are studied, which mixes in what their codecs say.
 // Newer FFmpegs join the values of a tag that a file gives twice, and that is no date.
 static void keep_first_date(AVDictionary **tags)
 {
@@ -150,6 +153,7 @@ static void keep_first_date(AVDictionary **tags)
                     AV_DICT_DONT_STRDUP_VAL);
 }
 
+// Before the streams are studied, which mixes in what their codecs say.
 static bool take_header(Demuxer *demuxer, Error *error)
 {
     const AVStream *video = choose_video(demuxer);

@@ -318,6 +318,28 @@ static int64_t measure_mxf(Framing *framing, const uint8_t *bytes)
     return value - bytes + bounded(size);
 }
 
+// ---- RealMedia. Only its chunks are followed, and not the packets in them.
+
+enum { REAL_DATA_HEADER = 18 };
+
+static bool is_real_data(const Framing *framing, const uint8_t *bytes)
+{
+    (void)framing;
+    return begins_with(bytes, "DATA");
+}
+
+static int64_t measure_real(Framing *framing, const uint8_t *bytes)
+{
+    const int64_t size = AV_RB32(bytes + 4);
+    if (framing->promised || (is_real_data(framing, bytes) && size <= REAL_DATA_HEADER)) {
+        framing_close(framing, framing->position);
+        return 0;
+    }
+    if (is_real_data(framing, bytes))
+        framing->promised = framing->position + size - REAL_DATA_HEADER;
+    return is_four_letters(bytes) && size >= 8 ? size : 0;
+}
+
 // ---- DV
 
 enum { DV_BLOCK = 80 };
@@ -375,6 +397,7 @@ const FramingRules *framing_rules_for(const AVInputFormat *format)
         {"asf", measure_asf, .is_landmark = is_asf_packet},
         {"mpeg", measure_program_stream, .is_landmark = is_pack},
         {"mxf", measure_mxf, .is_landmark = is_mxf_key},
+        {"rm", measure_real, is_real_data, .slack = REAL_DATA_HEADER, .never_jumps = true},
         {"dv", measure_dv, .is_landmark = is_dv_block},
         {"ivf", measure_ivf, is_after_seek, .is_unfinished = ivf_is_unfinished},
     };

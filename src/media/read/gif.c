@@ -37,9 +37,7 @@ typedef struct {
 
 typedef struct {
     AnimationClip base;
-    GifFile file;
-    GifPixelType line[UINT16_MAX];
-    uint32_t row[MAX_TEXTURE_SIDE];
+    int64_t *starts; // of the blocks that lead up to each image
 } GifClip;
 
 // ---- Its blocks
@@ -144,14 +142,18 @@ static Rational image_delay(const GifFile *file)
 
 // ---- Its headers
 
-static bool scan(GifFile *file, Animation *animation, Error *error)
+// `clip` is NULL, or is told where the images are.
+static bool scan(GifFile *file, Animation *animation, GifClip *clip, Error *error)
 {
     *animation = (Animation){.size = {file->gif->SWidth, file->gif->SHeight}};
     // Images that have no time, leave one another be and do not begin with a whole one are the
     // parts of a still. That is how a GIF holds more than 256 colours.
     bool in_parts = true;
     ReadResult result;
-    while ((result = find_image(file)) == READ_FRAME) {
+    for (int64_t start = avio_tell(file->stream); (result = find_image(file)) == READ_FRAME;
+         start = avio_tell(file->stream)) {
+        if (clip)
+            *arena_append(&clip->base.arena, clip->starts, clip->base.patch_count) = start;
         const Patch patch = image_patch(file);
         const Area area = patch.area;
         if (animation->frames == 0 && (!animation->size.width || !animation->size.height))
@@ -177,7 +179,7 @@ static bool scan(GifFile *file, Animation *animation, Error *error)
 bool gif_scan(const Input *input, Animation *animation, Error *error)
 {
     GifFile file;
-    const bool ok = open_file(&file, input, error) && scan(&file, animation, error);
+    const bool ok = open_file(&file, input, error) && scan(&file, animation, NULL, error);
     close_file(&file);
     return ok;
 }
@@ -208,61 +210,72 @@ static int row_place(const GifImageDesc *image, int index)
     return index;
 }
 
-static bool draw_rows(GifClip *clip, Drawing *drawing)
+// The rows that are missing are left transparent.
+static bool read_rows(const GifFile *file, DrawnPatch *drawn)
 {
-    GifFileType *gif = clip->file.gif;
+    GifFileType *gif = file->gif;
     const GifImageDesc *image = &gif->Image;
     const ColorMapObject *map = image->ColorMap ? image->ColorMap : gif->SColorMap;
     if (!image->Width || !image->Height)
-        return skip_pixels(&clip->file);
+        return true;
     if (!map)
         return false;
     uint32_t palette[256];
-    fill_palette(&clip->file, map, palette);
-    const Screen *screen = &clip->base.screen;
+    fill_palette(file, map, palette);
+    const Size shown = drawn->patch.area.size;
+    GifPixelType line[UINT16_MAX];
     for (int index = 0; index < image->Height; index++) {
-        if (!giflib.DGifGetLine(gif, clip->line, image->Width))
+        if (!giflib.DGifGetLine(gif, line, image->Width))
             return false;
-        for (int x = 0, width = screen->patch.area.size.width; x < width; x++)
-            clip->row[x] = palette[clip->line[x]];
-        screen_draw_row(screen, row_place(image, index), (const uint8_t *)clip->row);
-        drawing->any_rows = true;
+        const int y = row_place(image, index);
+        for (int x = 0; y < shown.height && x < shown.width; x++)
+            ((uint32_t *)(drawn->pixels + y * drawn->stride))[x] = palette[line[x]];
+        drawn->rows = shown.height;
     }
     return true;
 }
 
-static bool draw(AnimationClip *base, Drawing *drawing, Error *error)
+static bool decode_image(GifFile *file, Size screen, Drawing *drawing, Error *error)
 {
-    GifClip *clip = (GifClip *)base;
-    GifFile *file = &clip->file;
-    while (find_image(file) == READ_FRAME) {
-        const int64_t pixels_start = avio_tell(file->stream);
-        drawing->delay = image_delay(file);
-        if (!screen_begin(&base->screen, image_patch(file), error))
-            return false;
-        if (!draw_rows(clip, drawing)) {
-            drawing->fault = "bad GIF data";
-            avio_seek(file->stream, pixels_start, SEEK_SET);
-            file->ended = false;
-            if (!skip_pixels(file))
-                break;
-        }
-        if (base->animation.frames > 1)
-            break;
+    DrawnPatch *drawn = &drawing->drawn;
+    drawing->delay = image_delay(file);
+    drawn->patch = image_patch(file);
+    const Size shown = (drawn->patch.area = area_within(drawn->patch.area, screen)).size;
+    drawn->stride = (size_t)shown.width * 4;
+    if (!(drawn->pixels = allocate_pixels(drawn->stride * shown.height + 1)))
+        return fail_for_memory(error);
+    memset(drawn->pixels, 0, drawn->stride * shown.height);
+    if (!read_rows(file, drawn)) {
+        drawing_add_fault(drawing, "bad GIF data");
+        drawn->patch.translucent = true;
     }
-    return file->gif->Error != D_GIF_ERR_NOT_ENOUGH_MEM || fail_for_memory(error);
+    return true;
 }
 
-static void release(AnimationClip *base)
+static bool decode(const AnimationClip *base, int index, Drawing *drawing, Error *error)
 {
-    close_file(&((GifClip *)base)->file);
+    GifFile file;
+    bool ok = open_file(&file, base->input, error);
+    if (ok) {
+        avio_seek(file.stream, ((const GifClip *)base)->starts[index], SEEK_SET);
+        ok = find_image(&file) == READ_FRAME
+                 ? decode_image(&file, base->screen.size, drawing, error)
+                 : fail_as_cut_off(error);
+        if (file.gif->Error == D_GIF_ERR_NOT_ENOUGH_MEM)
+            ok = fail_for_memory(error);
+    }
+    close_file(&file);
+    return ok;
 }
 
-Clip *gif_open(const Input *input, const Animation *animation, Error *error)
+Clip *gif_open(const Input *input, Error *error)
 {
     GifClip *clip = allocate(1, sizeof *clip);
-    clip->base = (AnimationClip){.animation = *animation, .draw = draw, .release = release};
-    const bool opened = open_file(&clip->file, input, error) &&
+    clip->base.decode = decode;
+    Animation *animation = &clip->base.animation;
+    GifFile file;
+    const bool opened = open_file(&file, input, error) && scan(&file, animation, clip, error) &&
                         screen_open(&clip->base.screen, animation->size, AV_PIX_FMT_RGBA, error);
+    close_file(&file);
     return animation_clip_finish(&clip->base, input, opened);
 }

@@ -61,8 +61,10 @@ static bool check(struct heif_error result, Error *error)
     if (result.code == heif_error_Memory_allocation_error &&
         result.subcode != heif_suberror_Security_limit_exceeded)
         return fail_for_memory(error);
+    // libheif 1.15 looks for data in a picture that is only another one, cropped or turned.
     return fail(error, STATUS_FILE, "%s (%.*s)",
-                result.code == heif_error_Unsupported_feature
+                result.code == heif_error_Unsupported_feature ||
+                        result.subcode == heif_suberror_No_item_data
                     ? "uses a feature that libheif cannot decode"
                     : "is damaged or cut off",
                 (int)strcspn(result.message, "\n"), result.message);

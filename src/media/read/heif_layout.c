@@ -87,10 +87,10 @@ static bool next_item(Associations *walk)
     return true;
 }
 
-static Box take_property(Associations *walk)
+static uint32_t take_index(Associations *walk)
 {
     const uint32_t mask = walk->index_size == 2 ? INT16_MAX : INT8_MAX;
-    return nth_box(walk->all, bytes_take_number(&walk->indices, walk->index_size) & mask);
+    return bytes_take_number(&walk->indices, walk->index_size) & mask;
 }
 
 // Returns how many there are.
@@ -101,7 +101,7 @@ static int list_properties(Bytes meta, uint32_t wanted, Box properties[MOST_PROP
         continue;
     int count = 0;
     while (walk.item == wanted && walk.indices.size >= walk.index_size)
-        properties[count++] = take_property(&walk);
+        properties[count++] = nth_box(walk.all, take_index(&walk));
     return count;
 }
 
@@ -163,21 +163,32 @@ static bool has_property(Bytes meta, uint32_t item, uint32_t type)
     return false;
 }
 
+// The gaps close up, as libheif stops looking for a codec's box at the first index of zero.
+static void remove_properties(uint8_t *file, Associations *walk, const bool *is_removed)
+{
+    uint8_t *kept = file + (walk->indices.data - file), *end = kept + walk->indices.size;
+    while (walk->indices.size >= walk->index_size) {
+        const uint8_t *index = walk->indices.data;
+        if (!is_removed[take_index(walk)])
+            kept = (uint8_t *)memmove(kept, index, walk->index_size) + walk->index_size;
+    }
+    memset(kept, 0, end - kept);
+}
+
 void heif_layout_remove(uint8_t *file, size_t size)
 {
     static const uint32_t types[] = {MKBETAG('c', 'l', 'a', 'p'), MKBETAG('i', 'r', 'o', 't'),
                                      MKBETAG('i', 'm', 'i', 'r')};
     const Bytes meta = find_meta((Bytes){file, size});
+    Associations walk = find_associations(meta);
+    bool is_removed[INT16_MAX + 1] = {0};
     for (int i = 0; i < COUNT_OF(types); i++) {
-        if (!has_property(meta, main_item(meta), types[i]))
-            continue;
-        for (Associations walk = find_associations(meta); next_item(&walk);)
-            while (walk.indices.size >= walk.index_size) {
-                uint8_t *index = file + (walk.indices.data - file);
-                if (take_property(&walk).type == types[i])
-                    memset(index, 0, walk.index_size);
-            }
+        Bytes all = has_property(meta, main_item(meta), types[i]) ? walk.all : (Bytes){0};
+        for (int index = 1; index <= INT16_MAX && all.size; index++)
+            is_removed[index] |= take_box(&all).type == types[i];
     }
+    while (next_item(&walk))
+        remove_properties(file, &walk, is_removed);
 }
 
 bool heif_layout_is_one_av1_frame(Bytes file)

@@ -36,7 +36,7 @@ bool media_identify(const char *path, MediaKind *kind)
     Content content;
     bool known = sniff(&input, &content, &unused);
     if (known && content.type == CONTENT_CONTAINER)
-        known = (named_as_clip && content.kind == MEDIA_CLIP) || has_video(&input);
+        known = named_as_clip || has_video(&input);
     input_close(&input);
     if (known)
         *kind = content.kind;

@@ -30,9 +30,11 @@ static bool fail_with_errno(Error *error)
     return fail(error, STATUS_FILE, "cannot be read: %s", strerror(errno));
 }
 
-// As read() does. A pipe has only one place to read from, and ignores `offset`.
+// As read() does. In a pipe, `offset` must be where the last read ended.
 static ssize_t read_some(const Input *input, int64_t offset, void *bytes, size_t count)
 {
+    if (input->copy && !input->seekable)
+        return pipe_copy_read(input->copy, offset, bytes, count);
     return TEMP_FAILURE_RETRY(input->seekable
                                   ? pread(input->descriptor, bytes, count, input->base + offset)
                                   : read(input->descriptor, bytes, count));
@@ -61,7 +63,7 @@ const char *input_frame_stream(const Input *input)
                                                              : NULL;
 }
 
-static bool read_head(Input *input, Error *error)
+bool input_read_head(Input *input, Error *error)
 {
     for (ssize_t got = 1;
          got && input->head_size < INPUT_HEAD_SIZE && !input_frame_stream(input);) {
@@ -74,10 +76,15 @@ static bool read_head(Input *input, Error *error)
     return input->head_size > 0 || fail(error, STATUS_FILE, "is empty");
 }
 
-bool input_open_unread(Input *input, const char *path, Error *error)
+static int open_path(const char *path)
 {
-    *input = (Input){.descriptor = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                                                          : open_named_file(path)};
+    return strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open_named_file(path);
+}
+
+bool input_open_unread(Input *input, const char *path, PipeCopy *copy, Error *error)
+{
+    *input = (Input){.descriptor = copy ? pipe_copy_open(copy, open_path, path) : open_path(path),
+                     .copy = copy};
     struct stat status;
     if (input->descriptor < 0 || fstat(input->descriptor, &status) != 0) {
         fail_with_errno(error);
@@ -96,7 +103,7 @@ bool input_open_unread(Input *input, const char *path, Error *error)
 
 bool input_open(Input *input, const char *path, Error *error)
 {
-    if (input_open_unread(input, path, error) && read_head(input, error))
+    if (input_open_unread(input, path, NULL, error) && input_read_head(input, error))
         return true;
     input_close(input);
     return false;
@@ -121,7 +128,7 @@ static int64_t copy_pipe(const Input *input, int copy)
     memcpy(chunk, input->head, input->head_size);
     int64_t total = 0;
     for (ssize_t count = input->head_size; count != 0;
-         count = read_some(input, 0, chunk, sizeof chunk)) {
+         count = read_some(input, total, chunk, sizeof chunk)) {
         if (count < 0 || write(copy, chunk, count) != count)
             return -1;
         total += count;
@@ -136,8 +143,12 @@ bool input_make_seekable(Input *input, Error *error)
     int copy = memfd_create("retrofx input", MFD_CLOEXEC);
     if (copy < 0)
         return fail_with_errno(error);
+    if (input->copy)
+        pipe_copy_stop(input->copy);
     input->size = copy_pipe(input, copy);
-    input->seekable = input->size >= 0 || fail_with_errno(error);
+    input->seekable = (input->size >= 0 && lseek(copy, 0, SEEK_SET) == 0) || fail_with_errno(error);
+    if (input->copy)
+        pipe_copy_replace(input->copy, copy);
     close(input->descriptor);
     input->descriptor = copy;
     return input->seekable;
@@ -154,6 +165,14 @@ bool input_read_some(const Input *input, int64_t offset, void *bytes, size_t cou
 bool input_read_at(const Input *input, int64_t offset, void *bytes, size_t count)
 {
     return read_fully(input, offset, bytes, count) == (ssize_t)count;
+}
+
+AVBufferRef *padded_zeros(size_t size)
+{
+    AVBufferRef *bytes = av_buffer_allocz(size + INPUT_PADDING);
+    if (bytes)
+        bytes->size = size;
+    return bytes;
 }
 
 AVBufferRef *input_read_all(const Input *input, Error *error)

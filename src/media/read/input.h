@@ -6,11 +6,13 @@
 #include <stdint.h>
 
 #include "media/damage.h"
+#include "media/pipe_copy.h"
 
 enum { INPUT_HEAD_SIZE = 4096, INPUT_PADDING = 64 };
 
 typedef struct {
     int descriptor;
+    PipeCopy *copy; // or NULL
     Damage *damage; // NULL until the owner sets it
     bool for_alpha; // a demuxer is to take the video that is the other's alpha
     bool for_sound; // a demuxer is to take the sound in place of a video, if there is none
@@ -24,8 +26,10 @@ typedef struct {
 
 // "-" is standard input. An empty file is refused. On failure there is nothing to close.
 bool input_open(Input *input, const char *path, Error *error);
-// The same, with no head: nothing is read, or waited for.
-bool input_open_unread(Input *input, const char *path, Error *error);
+// The same in two steps, of which the first reads and waits for nothing. A pipe is read through
+// `copy`, unless that is NULL.
+bool input_open_unread(Input *input, const char *path, PipeCopy *copy, Error *error);
+bool input_read_head(Input *input, Error *error);
 void input_close(Input *input);
 
 // Whether these bytes are at this place in the head.
@@ -38,12 +42,15 @@ const char *input_frame_stream(const Input *input);
 // Reads a pipe to its end, and keeps what it gave in memory.
 bool input_make_seekable(Input *input, Error *error);
 
-// `*got` is less than `count` only at the end. A pipe is read from wherever it has got to.
+// `*got` is less than `count` only at the end. A pipe must be read in order.
 bool input_read_some(const Input *input, int64_t offset, void *bytes, size_t count, size_t *got,
                      Error *error);
 
 // False unless all are there. For a seekable input.
 bool input_read_at(const Input *input, int64_t offset, void *bytes, size_t count);
+
+// So many zeros, with FFmpeg's padding after them. NULL if memory runs out.
+AVBufferRef *padded_zeros(size_t size);
 
 // Every byte of a seekable input, in a buffer of that size with FFmpeg's padding after it.
 AVBufferRef *input_read_all(const Input *input, Error *error);

@@ -19,6 +19,7 @@ enum {
     RESTART_FIRST = 0xd0,
     START_OF_IMAGE = 0xd8,
     END_OF_IMAGE = 0xd9,
+    START_OF_SCAN = 0xda,
     APP1 = 0xe1,
     APP2 = 0xe2,
     APP14 = 0xee,
@@ -34,8 +35,9 @@ typedef struct {
 
 typedef struct {
     int frame_marker, depth, channels;
-    bool has_tables, has_end, by_adobe;
-    bool has_bad_table;  // which stb would write past the end of its own
+    bool has_end, by_adobe;
+    uint32_t tables;     // a bit for each Huffman table so far; see table_bit
+    bool has_bad_table;  // overfull or missing: stb would go past the end of its own
     bool has_companions; // such as a phone's gain map, stored after the picture
 } Layout;
 
@@ -71,7 +73,13 @@ static bool is_frame_header(int marker)
            (marker <= SOF_LAST && marker != HUFFMAN_TABLES && marker != ARITHMETIC_TABLES);
 }
 
-static bool are_whole_tables(Bytes tables)
+static uint32_t table_bit(bool is_ac, int number)
+{
+    return 1u << (16 * is_ac + (number & 15));
+}
+
+// False unless they are whole.
+static bool note_tables(Bytes tables, Layout *layout)
 {
     enum { HEADER_BYTES = 17, MOST_CODES = 256 };
     size_t at = 0;
@@ -79,6 +87,7 @@ static bool are_whole_tables(Bytes tables)
         int codes = 0;
         for (int i = 1; i < HEADER_BYTES; i++)
             codes += tables.data[at + i];
+        layout->tables |= table_bit(tables.data[at] >> 4, tables.data[at]);
         if (codes > MOST_CODES)
             return false;
         at += HEADER_BYTES + codes;
@@ -86,11 +95,30 @@ static bool are_whole_tables(Bytes tables)
     return at == tables.size;
 }
 
+// A progressive scan is of DC or of AC, and one that refines DC needs no table.
+static bool has_tables_for(Bytes scan, const Layout *layout)
+{
+    const Bytes channels = bytes_take(&scan, 2 * bytes_take_number(&scan, 1));
+    const bool is_of_dc = bytes_take_number(&scan, 2) >> 8 == 0;
+    const bool refines = bytes_take_number(&scan, 1) >> 4;
+    const bool is_progressive = layout->frame_marker == SOF_PROGRESSIVE;
+    uint32_t needed = 0;
+    for (size_t i = 1; i < channels.size; i += 2) {
+        if (!is_progressive || (is_of_dc && !refines))
+            needed |= table_bit(false, channels.data[i] >> 4);
+        if (!is_progressive || !is_of_dc)
+            needed |= table_bit(true, channels.data[i]);
+    }
+    return !(needed & ~layout->tables);
+}
+
 static bool read_segment(Segment segment, Layout *layout, Still *still, Error *error)
 {
     const uint8_t *data = segment.data.data;
-    layout->has_tables |= segment.marker == HUFFMAN_TABLES;
-    layout->has_bad_table |= segment.marker == HUFFMAN_TABLES && !are_whole_tables(segment.data);
+    layout->has_bad_table |=
+        segment.marker == HUFFMAN_TABLES
+            ? !note_tables(segment.data, layout)
+            : segment.marker == START_OF_SCAN && !has_tables_for(segment.data, layout);
     layout->has_companions |= is_application(segment, APP2, "MPF");
     layout->by_adobe |= is_application(segment, APP14, "Adobe");
     if (is_application(segment, APP1, "Exif"))
@@ -122,7 +150,7 @@ typedef struct {
 static bool decode_quickly(const Attempt *attempt, Error *error)
 {
     const Layout *layout = &attempt->layout;
-    if (!layout->has_tables)
+    if (!layout->tables)
         return still_decode_with_ffmpeg(attempt->file, AV_CODEC_ID_MJPEG, NULL, attempt->picture,
                                         NULL, error);
     return (layout->has_end ? stb_decode : stb_decode_unended_jpeg)(
@@ -147,7 +175,8 @@ static bool decode_dct(AVBufferRef *file, Layout layout, Picture *picture, Damag
     Attempt attempt = {file, layout, picture,
                        .scans = {.file = {file->data, file->size}, .has_end = layout.has_end}};
     // stb knows no profile of inks, and takes four channels for inks only at Adobe's word.
-    const bool quick = layout.frame_marker <= SOF_PROGRESSIVE && !layout.has_bad_table &&
+    const bool quick = layout.frame_marker <= SOF_PROGRESSIVE &&
+                       (!layout.has_bad_table || !layout.tables) &&
                        (layout.channels != 4 || (layout.by_adobe && !picture->profile));
     Scans *scans = &attempt.scans;
     if (quick) {

@@ -73,9 +73,15 @@ static int netpbm_largest(const char *text)
 // The header gives the count of alpha bits, and a later version's extension what they are for.
 static void read_tga_alpha(Bytes file, Picture *picture)
 {
+    enum { TYPE = 2, GREY = 3, RUN_LENGTH = 8 };
     enum { DESCRIPTOR = 17, FOOTER_SIZE = 26, EXTENSION_SIZE = 495, STRAIGHT = 3, PREMULTIPLIED };
     static const char signature[] = "TRUEVISION-XFILE.";
     AVFrame *frame = picture->frame;
+    // FFmpeg takes any two bytes for colour.
+    if ((file.data[TYPE] & ~RUN_LENGTH) == GREY && frame->format == AV_PIX_FMT_RGB555LE) {
+        frame->format = AV_PIX_FMT_YA8;
+        return;
+    }
     if (frame->format != AV_PIX_FMT_BGRA && frame->format != AV_PIX_FMT_PAL8)
         return;
     int meaning = file.data[DESCRIPTOR] & 15 ? STRAIGHT : 0;
@@ -96,6 +102,26 @@ static void read_tga_alpha(Bytes file, Picture *picture)
             ((uint32_t *)frame->data[1])[i] |= 0xff000000;
 }
 
+// FFmpeg takes a palette from the very end of the file. This is its size without any padding there.
+static size_t pcx_size(Bytes file)
+{
+    enum { HEADER_SIZE = 128, PALETTE_MARK = 12, PALETTE_SIZE = 1 + 3 * 256, RUN = 0xc0 };
+    Bytes rest = file;
+    const uint8_t *head = bytes_take(&rest, HEADER_SIZE).data;
+    if (!rest.size || head[3] != 8 || head[65] != 1)
+        return file.size;
+    int64_t left = (int64_t)AV_RL16(head + 66) * (AV_RL16(head + 10) - AV_RL16(head + 6) + 1);
+    while (left > 0 && rest.size) {
+        const int code = (int)bytes_take_number(&rest, 1);
+        const bool is_run = head[2] && code >= RUN;
+        bytes_take(&rest, is_run);
+        left -= is_run ? code - RUN : 1;
+    }
+    return rest.size > PALETTE_SIZE && *rest.data == PALETTE_MARK
+               ? file.size - rest.size + PALETTE_SIZE
+               : file.size;
+}
+
 // In these, zeros are pixels or skip them, whatever came before.
 static bool takes_zeros(enum AVCodecID codec)
 {
@@ -114,11 +140,10 @@ static bool decode_as_if_longer(const AVBufferRef *file, enum AVCodecID codec, P
     for (size_t size = 2 * file->size;
          !ok && size <= MOST_TIMES_LONGER * file->size && size < INT_MAX - INPUT_PADDING;
          size *= 4) {
-        AVBufferRef *longer = av_buffer_allocz(size + INPUT_PADDING);
+        AVBufferRef *longer = padded_zeros(size);
         if (!longer)
             return false;
         memcpy(longer->data, file->data, file->size);
-        longer->size = size;
         ok = still_decode_with_ffmpeg(longer, codec, NULL, picture, &(Damage){.salvage = true},
                                       &unused);
         av_buffer_unref(&longer);
@@ -131,9 +156,15 @@ bool plain_still_decode(AVBufferRef *file, enum AVCodecID codec, Still *still, D
 {
     const Bytes bytes = {file->data, file->size};
     Picture *picture = &still->picture;
-    // Some programs state no file size, which FFmpeg alone minds.
-    if (codec == AV_CODEC_ID_BMP && AV_RL32(bytes.data + strlen("BM")) == 0)
+    // FFmpeg minds a wrong size in the header, and knows only the usual masks.
+    if (codec == AV_CODEC_ID_BMP && stb_knows(bytes)) {
+        if (still_decode_with_ffmpeg(file, codec, NULL, picture, &(Damage){0}, &(Error){0}))
+            return true;
+        picture_release(picture);
         return stb_decode_bmp(bytes, picture, damage, error);
+    }
+    if (codec == AV_CODEC_ID_PCX)
+        file->size = pcx_size(bytes);
     if (codec == AV_CODEC_ID_PGM || codec == AV_CODEC_ID_PPM)
         picture->largest = netpbm_largest((const char *)file->data);
     still->is_stream = is_netpbm_stream(bytes, codec);

@@ -119,7 +119,7 @@ static bool decode(Decoding *decoding, const Screen *screen)
     return !starved;
 }
 
-bool png_image_draw(PngImage *image, const Screen *screen, Drawing *drawing, Error *error)
+bool png_image_decode(PngImage *image, const Screen *screen, Drawing *drawing, Error *error)
 {
     const size_t row_bytes = (size_t)image->size.width * screen->pixel_bytes;
     Decoding decoding = {.image = image, .pixels = allocate_pixels(row_bytes * image->size.height)};
@@ -135,12 +135,9 @@ bool png_image_draw(PngImage *image, const Screen *screen, Drawing *drawing, Err
     add_chunk(&decoding, "IDAT", image->data);
     image->complaint[0] = '\0';
     const bool ok = decode(&decoding, screen) || fail_for_memory(error);
-    if (image->complaint[0] && !drawing->fault)
-        drawing->fault = image->complaint;
-    const int rows = image->complaint[0] ? decoding.rows : image->size.height;
-    for (int y = 0; ok && y < rows; y++)
-        screen_draw_row(screen, y, decoding.pixels + y * row_bytes);
-    drawing->any_rows = rows > 0;
-    deallocate(decoding.pixels);
+    drawing_add_fault(drawing, image->complaint);
+    drawing->drawn.pixels = decoding.pixels;
+    drawing->drawn.stride = row_bytes;
+    drawing->drawn.rows = image->complaint[0] ? decoding.rows : image->size.height;
     return ok;
 }

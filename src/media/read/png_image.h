@@ -20,5 +20,5 @@ enum AVPixelFormat png_pixel_format(const uint8_t *header, bool has_alpha);
 bool png_is_metadata(const uint8_t *type);
 bool png_read_metadata(const uint8_t *type, Bytes data, Still *still, Error *error);
 
-// Draws what it can, as the screen's current patch. Fails only for want of memory.
-bool png_image_draw(PngImage *image, const Screen *screen, Drawing *drawing, Error *error);
+// Decodes what it can, in the screen's format. Fails only for want of memory.
+bool png_image_decode(PngImage *image, const Screen *screen, Drawing *drawing, Error *error);

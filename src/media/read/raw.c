@@ -143,7 +143,9 @@ Clip *raw_open(const Input *input, RawLayout layout, Rational from, Error *error
                      .layout = layout,
                      .frame_bytes = raw_frame_bytes(&layout)};
     raw->pool = av_buffer_pool_init((size_t)raw->frame_bytes + SPARE_BYTES, av_buffer_allocz);
-    if ((raw->pool || fail_for_lack_of_memory(error)) && describe(raw, error) &&
+    const bool has_no_frame = input->seekable && input->size > 0 && input->size < raw->frame_bytes;
+    if ((!has_no_frame || survive_short_frame(raw, 0, input->size, error)) &&
+        (raw->pool || fail_for_lack_of_memory(error)) && describe(raw, error) &&
         (!input->seekable || measure_file(raw, from, error)))
         return &raw->clip;
     close_clip(&raw->clip);

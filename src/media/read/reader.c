@@ -46,10 +46,27 @@ static bool is_past_end(const Reader *reader, Rational time)
     return reader->end.num && !is_before(time, reader->end);
 }
 
+// When the file's longest track ends, or zero if it does not say.
+static Rational end_of_file(const Reader *reader)
+{
+    const SideTracks *tracks = reader_side_tracks(reader);
+    if (!tracks || tracks->container->duration <= 0 || tracks->container->nb_streams == 1)
+        return RATIONAL_ZERO;
+    return ticks_to_seconds(tracks->container->duration, AV_TIME_BASE_Q);
+}
+
+static ReadResult read_next(const Reader *reader, ClipFrame *frame, Error *error)
+{
+    const ReadResult result = reader->clip->next(reader->clip, frame, error);
+    if (result == READ_FRAME && frame->is_last && !reader->options.from_frame_showing)
+        trim_hold_last(&reader->trim, frame, end_of_file(reader));
+    return result;
+}
+
 static ReadResult advance(Reader *reader, Error *error)
 {
     picture_release(&reader->current.picture);
-    return reader->clip->next(reader->clip, &reader->current, error);
+    return read_next(reader, &reader->current, error);
 }
 
 // Whether the read takes in the start that was asked for, and is not a later share.
@@ -65,15 +82,6 @@ static bool can_be_first(const Reader *reader)
         return is_before(reader->options.start, current_end(reader));
     return !is_before(current->time, reader->options.start) ||
            (is_first_share(reader) && trim_begins_with(&reader->trim, current));
-}
-
-// When the file's longest track ends, or zero if it does not say.
-static Rational end_of_file(const Reader *reader)
-{
-    const SideTracks *tracks = reader_side_tracks(reader);
-    if (!tracks || tracks->container->duration <= 0 || tracks->container->nb_streams == 1)
-        return RATIONAL_ZERO;
-    return ticks_to_seconds(tracks->container->duration, AV_TIME_BASE_Q);
 }
 
 // The last frame ends before the start, or is too much like the others to be a pause. It is all
@@ -117,7 +125,7 @@ static ReadResult pick_first_frame(Reader *reader, Frame *frame, Error *error)
 {
     do {
         ClipFrame next = {0};
-        ReadResult result = reader->clip->next(reader->clip, &next, error);
+        ReadResult result = read_next(reader, &next, error);
         if (result == READ_END)
             return show_last_frame(reader, frame);
         Frame passed = {.time = reader->current.time, .duration = reader->current.duration};

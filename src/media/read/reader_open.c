@@ -151,6 +151,12 @@ const MediaInfo *reader_info(const Reader *reader)
     return &reader->info;
 }
 
+bool reader_is_prompt(const Reader *reader)
+{
+    return reader->options.is_prompt &&
+           (reader->options.raw.size.width || input_frame_stream(&reader->input));
+}
+
 Reader *reader_open_plain(ReadOptions options, Error *error)
 {
     if (strcmp(options.path, "-") == 0)

@@ -78,7 +78,8 @@ static bool open_file(Reader *reader, Rational from, Error *error)
 {
     Input *input = &reader->input;
     Content content;
-    if (!input_open(input, reader->options.path, error))
+    if (!input_open_unread(input, reader->options.path, reader->options.pipe_copy, error) ||
+        !input_read_head(input, error))
         return false;
     input->damage = &reader->damage;
     input->is_prompt = reader->options.is_prompt;
@@ -86,7 +87,7 @@ static bool open_file(Reader *reader, Rational from, Error *error)
         !content_check_layer(&content, reader->options.layer, error))
         return false;
     if (content.type == CONTENT_ANIMATION) {
-        reader->clip = animation_open(input, &content, error);
+        reader->clip = animation_open(input, &content, reader->options.compute.threads, error);
         return reader->clip;
     }
     bool is_video = content.type == CONTENT_CONTAINER;
@@ -94,8 +95,6 @@ static bool open_file(Reader *reader, Rational from, Error *error)
         return false;
     if (!is_video)
         return true;
-    if (content.type == CONTENT_CONTAINER && content.kind == MEDIA_STILL)
-        from = RATIONAL_ZERO;
     reader->clip = (content.has_alpha_video ? matted_video_open : video_open)(
         input, &content, from, reader->options.compute.threads, error);
     return reader->clip;
@@ -108,7 +107,7 @@ static bool open_raw(Reader *reader, Rational from, Error *error)
         return fail(error, STATUS_USAGE,
                     "raw frames are read from one file or pipe; join these with cat");
     if (!content_check_layer(&(Content){0}, options->layer, error) ||
-        !input_open_unread(&reader->input, options->path, error))
+        !input_open_unread(&reader->input, options->path, options->pipe_copy, error))
         return false;
     reader->input.damage = &reader->damage;
     RawLayout layout = options->raw;

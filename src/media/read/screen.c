@@ -6,8 +6,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
+#include "base/scalar.h"
 #include "image/texture_memory.h"
 #include "media/read/ffmpeg_log.h"
+
+enum { BAND_BYTES = 1 << 18 };
 
 static size_t screen_bytes(const Screen *screen)
 {
@@ -29,40 +33,7 @@ void screen_close(Screen *screen)
     *screen = (Screen){0};
 }
 
-static size_t row_offset(const Screen *screen, int y)
-{
-    const Area area = screen->patch.area;
-    return ((size_t)(area.top + y) * screen->size.width + area.left) * screen->pixel_bytes;
-}
-
-// Clears the patch's area if `from` is NULL.
-static void copy_area(const Screen *screen, const uint8_t *from, uint8_t *to)
-{
-    const Size size = screen->patch.area.size;
-    const size_t bytes = (size_t)size.width * screen->pixel_bytes;
-    for (int y = 0; y < size.height; y++) {
-        const size_t offset = row_offset(screen, y);
-        if (from)
-            memcpy(to + offset, from + offset, bytes);
-        else
-            memset(to + offset, 0, bytes);
-    }
-}
-
-bool screen_begin(Screen *screen, Patch patch, Error *error)
-{
-    const Disposal last = screen->patch.disposal;
-    if (last != DISPOSE_KEEP)
-        copy_area(screen, last == DISPOSE_RESTORE ? screen->saved : NULL, screen->pixels);
-    const bool saves = patch.disposal == DISPOSE_RESTORE;
-    if (saves && !screen->saved && !(screen->saved = allocate_pixels(screen_bytes(screen))))
-        return fail_for_memory(error);
-    screen->patch = patch;
-    screen->patch.area = area_within(patch.area, screen->size);
-    if (saves)
-        copy_area(screen, screen->pixels, screen->saved);
-    return true;
-}
+// ---- Blending
 
 static inline uint64_t sample_at(const uint8_t *pixel, int offset, bool deep)
 {
@@ -105,25 +76,120 @@ static inline __attribute__((always_inline)) void blend_row(const uint8_t *over,
     }
 }
 
-void screen_draw_row(const Screen *screen, int y, const uint8_t *row)
+// With libwebp's rounding, so that its frames are ours.
+static void blend_webp_row(const uint8_t *over, uint8_t *under, int width)
 {
-    const Patch patch = screen->patch;
-    const int width = patch.area.size.width;
-    if (y >= patch.area.size.height)
-        return;
-    uint8_t *to = screen->pixels + row_offset(screen, y);
-    if (!patch.blends || !patch.translucent)
-        memcpy(to, row, (size_t)width * screen->pixel_bytes);
-    else if (screen->format == AV_PIX_FMT_RGBA)
-        blend_row(row, to, width, 4, false);
-    else
-        blend_row(row, to, width, screen->pixel_bytes, screen->format != AV_PIX_FMT_YA8);
+    for (int x = 0; x < width; x++, over += 4, under += 4) {
+        const uint32_t front = over[3], back = under[3] * (256 - front) >> 8;
+        if (front == UINT8_MAX) {
+            memcpy(under, over, 4);
+        } else if (front) {
+            const uint32_t scale = (1 << 24) / (front + back);
+            for (int at = 0; at < 3; at++)
+                under[at] = (over[at] * front + under[at] * back) * scale >> 24;
+            under[3] = front + back;
+        }
+    }
 }
 
-bool screen_copy(const Screen *screen, Picture *picture, Error *error)
+// ---- Drawing
+
+typedef struct {
+    const Screen *screen;
+    Patch last;
+    const DrawnPatch *drawn;
+    uint8_t *copy; // or NULL
+    int band_rows;
+} Redrawing;
+
+static bool has_row(Area area, int y)
 {
-    void *pixels = allocate_pixels(screen_bytes(screen));
-    if (pixels)
-        memcpy(pixels, screen->pixels, screen_bytes(screen));
-    return picture_adopt_pixels(picture, pixels, screen->format, screen->size, error);
+    return y >= area.top && y < area.top + area.size.height;
+}
+
+static size_t offset_of(const Screen *screen, int x, int y)
+{
+    return ((size_t)y * screen->size.width + x) * screen->pixel_bytes;
+}
+
+// The area's share of a row. It is cleared if `from` is NULL.
+static void copy_row(const Screen *screen, Area area, int y, const uint8_t *from, uint8_t *to)
+{
+    const size_t offset = offset_of(screen, area.left, y);
+    const size_t bytes = (size_t)area.size.width * screen->pixel_bytes;
+    if (has_row(area, y) && from)
+        memcpy(to + offset, from + offset, bytes);
+    else if (has_row(area, y))
+        memset(to + offset, 0, bytes);
+}
+
+static void draw_row(const Screen *screen, int y, const uint8_t *row)
+{
+    const Patch patch = screen->patch;
+    const int left = patch.area.left, width = patch.area.size.width;
+    uint8_t *to = screen->pixels + offset_of(screen, left, y);
+    if (!patch.blends || !patch.translucent) {
+        memcpy(to, row, (size_t)width * screen->pixel_bytes);
+    } else if (screen->is_webp) {
+        const Area cleared = has_row(screen->cleared, y) ? screen->cleared : (Area){0};
+        const ptrdiff_t from = int_clamp(cleared.left - left, 0, width);
+        const ptrdiff_t until = int_clamp(cleared.left + cleared.size.width - left, 0, width);
+        blend_webp_row(row, to, width);
+        memcpy(to + 4 * from, row + 4 * from, 4 * (until - from));
+    } else if (screen->format == AV_PIX_FMT_RGBA) {
+        blend_row(row, to, width, 4, false);
+    } else {
+        blend_row(row, to, width, screen->pixel_bytes, screen->format != AV_PIX_FMT_YA8);
+    }
+}
+
+static void redraw_band(void *context, int band, int worker)
+{
+    (void)worker;
+    const Redrawing *work = context;
+    const Screen *screen = work->screen;
+    const Patch last = work->last, patch = screen->patch;
+    const int top = band * work->band_rows;
+    for (int y = top; y < int_min(top + work->band_rows, screen->size.height); y++) {
+        if (last.disposal != DISPOSE_KEEP)
+            copy_row(screen, last.area, y, last.disposal == DISPOSE_RESTORE ? screen->saved : NULL,
+                     screen->pixels);
+        if (patch.disposal == DISPOSE_RESTORE)
+            copy_row(screen, patch.area, y, screen->pixels, screen->saved);
+        if (has_row(patch.area, y) && y - patch.area.top < work->drawn->rows)
+            draw_row(screen, y, work->drawn->pixels + (y - patch.area.top) * work->drawn->stride);
+        if (work->copy)
+            copy_row(screen, (Area){.size = screen->size}, y, screen->pixels, work->copy);
+    }
+}
+
+// libwebp copies a patch onto what it knows to be clear: the last patch's area, or all of the
+// screen if nothing else was on it.
+static void note_what_is_clear(Screen *screen, Patch next)
+{
+    const Area whole = {.size = screen->size};
+    const Patch last = screen->patch;
+    const bool clears = last.disposal == DISPOSE_CLEAR;
+    const bool is_all_clear =
+        !last.area.size.width || (clears && (screen->was_anew || area_contains(last.area, whole)));
+    screen->cleared = is_all_clear ? whole : clears ? last.area : (Area){0};
+    screen->was_anew =
+        is_all_clear || (area_contains(next.area, whole) && !(next.blends && next.translucent));
+}
+
+bool screen_draw(Screen *screen, const DrawnPatch *drawn, int threads, Picture *picture,
+                 Error *error)
+{
+    const size_t bytes = screen_bytes(screen);
+    if (drawn->patch.disposal == DISPOSE_RESTORE && !screen->saved &&
+        !(screen->saved = allocate_pixels(bytes)))
+        return fail_for_memory(error);
+    Redrawing work = {screen, screen->patch, drawn, picture ? allocate_pixels(bytes) : NULL,
+                      BAND_BYTES / (screen->size.width * screen->pixel_bytes) + 1};
+    note_what_is_clear(screen, drawn->patch);
+    screen->patch = drawn->patch;
+    screen->patch.area = area_within(drawn->patch.area, screen->size);
+    parallel_for(divide_up(screen->size.height, work.band_rows), threads, redraw_band, &work);
+    return !picture ||
+           picture_adopt_pixels(picture, work.copy, screen->format, screen->size, error);
 }

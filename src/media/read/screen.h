@@ -13,22 +13,30 @@ typedef struct {
     bool blends;      // is laid over what is there, instead of replacing it
 } Patch;
 
+// A patch with its pixels, which are in the screen's format.
+typedef struct {
+    Patch patch;
+    uint8_t *pixels;
+    size_t stride;
+    int rows; // from the top; any others are lost
+} DrawnPatch;
+
 // A zeroed one is closed.
 typedef struct {
     Size size;
     enum AVPixelFormat format; // packed, of 8 bits or of 16 in little-endian order, with alpha last
     int pixel_bytes;
+    bool is_webp; // whose library blends in a way of its own
     uint8_t *pixels, *saved;
-    Patch patch; // the latest
+    Patch patch;   // the latest
+    Area cleared;  // for that patch, which WebP does not blend there
+    bool was_anew; // that patch showed nothing of those before it
 } Screen;
 
 // It starts out transparent, as in browsers, whatever background the file names.
 bool screen_open(Screen *screen, Size size, enum AVPixelFormat format, Error *error);
 void screen_close(Screen *screen);
 
-// Disposes of the last patch, and readies for the rows of this one.
-bool screen_begin(Screen *screen, Patch patch, Error *error);
-// `y` counts from the top of the patch.
-void screen_draw_row(const Screen *screen, int y, const uint8_t *row);
-
-bool screen_copy(const Screen *screen, Picture *picture, Error *error);
+// Disposes of the last patch and draws this one. `picture` is NULL, or gets a copy of the result.
+bool screen_draw(Screen *screen, const DrawnPatch *drawn, int threads, Picture *picture,
+                 Error *error);

@@ -8,10 +8,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/read_ahead.h"
 #include "base/scalar.h"
 #include "base/sequence_name.h"
 #include "media/read/clip.h"
-#include "media/read/read_ahead.h"
+#include "media/read/still.h"
 
 enum { MAX_DIGITS = 18, MOST_NUMBERS_A_FILE = 10 };
 
@@ -154,8 +155,14 @@ static bool read_file(const Sequence *sequence, int64_t index, Content *content,
     return ok;
 }
 
+static void discard_still(void *still)
+{
+    picture_release(&((Still *)still)->picture);
+    deallocate(still);
+}
+
 // A pipe may never end, and cannot be read again.
-static bool read_file_quietly(const void *context, int64_t index, int threads, Still *still)
+static void *read_file_quietly(const void *context, int64_t index, int threads)
 {
     const Sequence *whole = context;
     const Sequence sequence = {.files = whole->files, .layer = whole->layer, .threads = threads};
@@ -165,7 +172,11 @@ static bool read_file_quietly(const void *context, int64_t index, int threads, S
     deallocate(name);
     Content content;
     Error unused;
-    return is_regular && read_file(&sequence, index, &content, still, &(Damage){0}, &unused);
+    Still *still = allocate(1, sizeof *still);
+    if (is_regular && read_file(&sequence, index, &content, still, &(Damage){0}, &unused))
+        return still;
+    discard_still(still);
+    return NULL;
 }
 
 // The picture of the last file before this one that has any, or else of the first after it.
@@ -183,8 +194,11 @@ static bool read_frame(Sequence *sequence, int64_t index, Content *content, Stil
                        Error *error)
 {
     Damage *damage = sequence->damage;
-    const bool was_ready = sequence->ahead && read_ahead_take(sequence->ahead, index, still);
-    if (!was_ready && !read_file(sequence, index, content, still, damage, error)) {
+    Still *ready = read_ahead_take(sequence->ahead, index);
+    if (ready) {
+        *still = *ready;
+        deallocate(ready);
+    } else if (!read_file(sequence, index, content, still, damage, error)) {
         const Error cause = *error;
         if (cause.salvageable || cause.status == STATUS_MEMORY)
             return false;
@@ -212,7 +226,7 @@ static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
     bool ok = still.picture.frame || read_frame(sequence, index, &content, &still, error);
     *frame =
         (ClipFrame){still.picture, rational_multiply((Rational){index, 1}, clip->info.time_base),
-                    clip->info.time_base, sequence->files.first + index};
+                    clip->info.time_base, .number = sequence->files.first + index};
     sequence->next_index++;
     return ok ? READ_FRAME : READ_FAILED;
 }
@@ -255,8 +269,8 @@ static bool start(Sequence *sequence, const char *path, Rational from, Rational 
     info->duration = rational_divide((Rational){sequence->files.count, 1}, rate);
     const size_t bytes =
         (size_t)info->size.width * info->size.height * 4 * divide_up(info->color.bits, 8);
-    sequence->ahead = read_ahead_create((StillSource){
-        read_file_quietly, sequence, sequence->files.count, bytes, sequence->threads});
+    sequence->ahead = read_ahead_create((Series){read_file_quietly, discard_still, sequence,
+                                                 sequence->files.count, bytes, sequence->threads});
     sequence->next_index = rational_floor(rational_multiply(from, rate));
     if (sequence->next_index > 0) {
         picture_release(&first->picture);

@@ -59,6 +59,12 @@ static bool has_index_last(const Input *input)
     return false;
 }
 
+// Windows Media Center's recordings are little file systems.
+static bool is_wtv(const Input *input)
+{
+    return memcmp(input->head, "\xb7\xd8\x00\x20\x37\x49\xda\x11", 8) == 0;
+}
+
 // FFmpeg's demuxer for a still is named after its codec, with "_pipe".
 static enum AVCodecID still_codec(const AVInputFormat *format)
 {
@@ -84,8 +90,9 @@ static Content ask_ffmpeg(Input *input)
         codec = AV_CODEC_ID_TARGA;
     if (codec != AV_CODEC_ID_NONE)
         return (Content){.type = CONTENT_FFMPEG_STILL, .codec = codec};
-    bool still = format && strcmp(format->name, "ico") == 0;
-    return (Content){.type = CONTENT_CONTAINER, .kind = still ? MEDIA_STILL : MEDIA_CLIP};
+    if (format && strcmp(format->name, "ico") == 0)
+        return (Content){.type = CONTENT_ICO};
+    return (Content){.type = CONTENT_CONTAINER, .kind = MEDIA_CLIP};
 }
 
 // FFmpeg's own test misses PAM, and headers that are written on one line.
@@ -119,6 +126,9 @@ static Content from_signature(Input *input)
         return (Content){.type = CONTENT_HEIF};
     if (input_has(input, 0, "#?RADIANCE\n") || input_has(input, 0, "#?RGBE\n"))
         return (Content){.type = CONTENT_RADIANCE};
+    // BigTIFF.
+    if (!memcmp(input->head, "II+\0", 4) || !memcmp(input->head, "MM\0+", 4))
+        return (Content){.type = CONTENT_FFMPEG_STILL, .codec = AV_CODEC_ID_TIFF};
     if (input_has(input, 0, "PIEH"))
         return (Content){.type = CONTENT_FLO};
     if (is_netpbm(input))
@@ -137,8 +147,8 @@ bool sniff(Input *input, Content *content, Error *error)
     // An SVG may draw on other files.
     if (content->codec == AV_CODEC_ID_SVG)
         return fail(error, STATUS_FILE, "SVG drawings are not read; convert it to PNG first");
-    bool streams = content->type == CONTENT_CONTAINER && content->kind == MEDIA_CLIP &&
-                   !has_index_last(input) && !content->has_alpha_video;
+    bool streams = content->type == CONTENT_CONTAINER && !has_index_last(input) && !is_wtv(input) &&
+                   !content->has_alpha_video;
     if (!streams && !input_make_seekable(input, error))
         return false;
     if (content->type == CONTENT_PNG && !png_scan(input, &content->animation, error))

@@ -12,6 +12,7 @@ typedef enum {
     CONTENT_JPEG,
     CONTENT_WEBP,
     CONTENT_HEIF, // a still HEIC or AVIF
+    CONTENT_ICO,
     CONTENT_PFM,
     CONTENT_FLO,
     CONTENT_RADIANCE,

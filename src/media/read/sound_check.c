@@ -2,17 +2,21 @@
 
 #include <errno.h>
 #include <libavcodec/avcodec.h>
+#include <math.h>
 
 #include "base/memory.h"
 #include "media/read/blanks.h"
 
 // So many packets may fail where decoding begins, for want of those before.
 enum { LEAD_IN = 3 };
+// In a broadcast that begins within a frame, the parser takes this long to find the true ones.
+#define SECONDS_TO_TUNE_IN 0.25
 
 struct CheckedSound {
     bool is_known;
     AVCodecContext *decoder; // NULL if there is nothing to be learnt from one
     int lead_in;             // packets that may still fail
+    double began;            // in seconds
     // A failure waits for the next packet, as many whole files end within a frame of sound.
     bool has_failed;
     double failed_at;
@@ -26,9 +30,9 @@ static bool has_sure_checksum(enum AVCodecID codec)
 }
 
 // Sound that has no decoder can still be copied. False for want of memory.
-static bool open_decoder(CheckedSound *sound, const AVCodecParameters *parameters)
+static bool open_decoder(CheckedSound *sound, const AVCodecParameters *parameters, double seconds)
 {
-    *sound = (CheckedSound){.is_known = true, .lead_in = LEAD_IN};
+    *sound = (CheckedSound){.is_known = true, .lead_in = LEAD_IN, .began = seconds};
     const AVCodec *codec = avcodec_find_decoder(parameters->codec_id);
     bool is_raw = av_get_exact_bits_per_sample(parameters->codec_id) > 0;
     if (parameters->codec_type != AVMEDIA_TYPE_AUDIO || !codec || is_raw)
@@ -52,6 +56,14 @@ static int decode(AVCodecContext *decoder, const AVPacket *packet, AVFrame *fram
         if (frame->decode_error_flags)
             failure = AVERROR_INVALIDDATA;
     return failure < 0 || code == AVERROR(EAGAIN) ? failure : code;
+}
+
+// These decoders pass over zeros, or take them for silence.
+static bool hides_hole(enum AVCodecID codec, const AVPacket *packet)
+{
+    enum { MORE_THAN_PADDING = 64 };
+    return (codec == AV_CODEC_ID_MP3 || codec == AV_CODEC_ID_MP2 || codec == AV_CODEC_ID_OPUS) &&
+           packet->size >= MORE_THAN_PADDING && is_all_zeros(packet->data, MORE_THAN_PADDING);
 }
 
 static int64_t time_of(const Demuxer *demuxer, const AVPacket *packet)
@@ -78,7 +90,8 @@ bool sound_check_packet(SoundCheck *check, const Demuxer *demuxer, const AVPacke
     }
     CheckedSound *sound = &check->streams[packet->stream_index];
     const AVCodecParameters *codec = demuxer->container->streams[packet->stream_index]->codecpar;
-    if (!check->frame || (!sound->is_known && !open_decoder(sound, codec)))
+    const double seconds = demuxer_seconds(demuxer, time);
+    if (!check->frame || (!sound->is_known && !open_decoder(sound, codec, seconds)))
         return fail_for_memory(error);
     // AVI delays its sound with zeros.
     if (!sound->decoder || (sound->lead_in && is_all_zeros(packet->data, packet->size)))
@@ -93,8 +106,11 @@ bool sound_check_packet(SoundCheck *check, const Demuxer *demuxer, const AVPacke
     // All of it uses something that this FFmpeg lacks.
     if (sound->lead_in == 1 && (code == AVERROR_PATCHWELCOME || code == AVERROR(ENOSYS)))
         avcodec_free_context(&sound->decoder);
-    sound->has_failed = code < 0 && !sound->lead_in && time >= check->from && time < check->until;
-    sound->failed_at = demuxer_seconds(demuxer, time);
+    const bool is_settled = !sound->lead_in && (!demuxer_is_broadcast(demuxer) ||
+                                                fabs(seconds - sound->began) > SECONDS_TO_TUNE_IN);
+    sound->has_failed = (code < 0 || hides_hole(codec->codec_id, packet)) && is_settled &&
+                        time >= check->from && time < check->until;
+    sound->failed_at = seconds;
     sound->lead_in = code < 0 && sound->lead_in ? sound->lead_in - 1 : 0;
     *is_lost = sound->has_failed && damage_is_salvaged(demuxer->input->damage);
     return true;

@@ -102,6 +102,11 @@ bool stb_decode(Bytes file, enum AVPixelFormat format, Picture *picture, Error *
     return picture_adopt_pixels(picture, pixels, format, size, error);
 }
 
+bool stb_knows(Bytes file)
+{
+    return stbi_info_from_memory(file.data, (int)file.size, NULL, NULL, NULL);
+}
+
 bool stb_decode_bmp(Bytes file, Picture *picture, Damage *damage, Error *error)
 {
     Size size;

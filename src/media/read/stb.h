@@ -11,5 +11,7 @@ bool stb_decode(Bytes file, enum AVPixelFormat format, Picture *picture, Error *
 // For a JPEG that lacks only its end marker.
 bool stb_decode_unended_jpeg(Bytes file, enum AVPixelFormat format, Picture *picture, Error *error);
 
+// Whether it can read such a header. It has no run-length BMP.
+bool stb_knows(Bytes file);
 bool stb_decode_bmp(Bytes file, Picture *picture, Damage *damage, Error *error);
 bool stb_decode_radiance(Bytes file, Picture *picture, Damage *damage, Error *error);

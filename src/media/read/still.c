@@ -100,6 +100,8 @@ static bool decode(const Input *input, AVBufferRef *file, const Content *content
         return webp_decode(bytes, still, damage, error);
     case CONTENT_HEIF:
         return heif_decode(input, bytes, threads, still, error);
+    case CONTENT_ICO:
+        return ico_decode(bytes, picture, damage, error);
     case CONTENT_PFM:
         return pfm_decode(bytes, picture, damage, error);
     case CONTENT_FLO:
@@ -126,7 +128,7 @@ bool still_decode(const Input *input, const Content *content, Layer layer, int t
 {
     *still = (Still){0};
     if (content->type == CONTENT_ANIMATION)
-        return clip_take_still(animation_open(input, content, error), still, error);
+        return clip_take_still(animation_open(input, content, threads, error), still, error);
     AVBufferRef *file = input_read_all(input, error);
     bool ok = file && decode(input, file, content, layer, threads, still, error);
     av_buffer_unref(&file);

@@ -36,6 +36,7 @@ bool webp_decode(Bytes file, Still *still, Damage *damage, Error *error);
 bool heif_decode(const Input *input, Bytes file, int threads, Still *still, Error *error);
 bool tiff_decode(AVBufferRef *file, Still *still, Damage *damage, Error *error);
 bool psd_decode(AVBufferRef *file, Picture *picture, Damage *damage, Error *error);
+bool ico_decode(Bytes file, Picture *picture, Damage *damage, Error *error);
 bool pfm_decode(Bytes file, Picture *picture, Damage *damage, Error *error);
 bool flo_decode(Bytes file, Picture *picture, Damage *damage, Error *error);
 bool exr_decode(AVBufferRef *file, Layer layer, int threads, Picture *picture, Damage *damage,

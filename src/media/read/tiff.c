@@ -1,6 +1,4 @@
 // A TIFF's tags. libexif reads only the first 64 KiB, and they often follow the pixels.
-#include <libavutil/intreadwrite.h>
-
 #include "media/read/ffmpeg_log.h"
 #include "media/read/still.h"
 
@@ -16,72 +14,114 @@ enum {
     TAG_OFFSET_TIME_ORIGINAL = 36881,
 };
 
-enum { TYPE_SHORT = 3, ENTRY_SIZE = 12 };
+enum { BIG_TIFF = 43 };
 enum { COMPRESSION_OLD_JPEG = 6, COMPRESSION_JPEG = 7 };
 enum { SUBFILE_THUMBNAIL = 1, EXTRA_PREMULTIPLIED_ALPHA = 1, SAMPLE_SIGNED = 2, SAMPLE_FLOAT = 3 };
 
-// Zero if it lies outside the file.
-static uint32_t read_number(Bytes file, size_t offset, int size)
+// Zero if it lies outside the file. None is so large that a few of them could overflow.
+static size_t read_number(Bytes file, size_t offset, size_t size)
 {
     if (offset + size > file.size)
         return 0;
-    const uint8_t *at = file.data + offset;
-    if (file.data[0] == 'M')
-        return size == 2 ? AV_RB16(at) : AV_RB32(at);
-    return size == 2 ? AV_RL16(at) : AV_RL32(at);
+    uint64_t number = 0;
+    for (size_t i = 0; i < size; i++)
+        number = number << 8 | file.data[offset + (file.data[0] == 'M' ? i : size - 1 - i)];
+    return FFMIN(number, UINT32_MAX);
+}
+
+// Of an offset or a count of values.
+static size_t word_size(Bytes file)
+{
+    return read_number(file, 2, 2) == BIG_TIFF ? 8 : 4;
+}
+
+static size_t read_word(Bytes file, size_t offset)
+{
+    return read_number(file, offset, word_size(file));
+}
+
+static size_t first_directory(Bytes file)
+{
+    return read_word(file, word_size(file));
+}
+
+// An entry is a tag, a type, a count, and a word that holds the values or points to them.
+static size_t entry_size(Bytes file)
+{
+    return 4 + 2 * word_size(file);
+}
+
+static size_t entries_start(Bytes file, size_t directory)
+{
+    return directory + (word_size(file) == 8 ? 8 : 2);
 }
 
 static size_t entries_end(Bytes file, size_t directory)
 {
-    return directory + 2 + (size_t)ENTRY_SIZE * read_number(file, directory, 2);
+    const size_t start = entries_start(file, directory);
+    return FFMIN(start + entry_size(file) * read_number(file, directory, start - directory),
+                 file.size);
 }
 
-// An entry is a tag, a type, a count, and four bytes that hold the values or point to them.
-// Past the end of the file if there is no such entry.
+// The end of the file if there is no such entry.
 static size_t find_entry(Bytes file, size_t directory, uint32_t tag)
 {
     size_t end = directory ? entries_end(file, directory) : 0;
-    for (size_t entry = directory + 2; entry < end; entry += ENTRY_SIZE)
+    for (size_t entry = entries_start(file, directory); entry < end; entry += entry_size(file))
         if (read_number(file, entry, 2) == tag)
             return entry;
     return file.size;
 }
 
-// The first of its values, or zero.
-static uint32_t tag_number(Bytes file, size_t directory, uint32_t tag)
+static size_t value_size(Bytes file, size_t entry)
 {
-    size_t entry = find_entry(file, directory, tag);
-    int size = read_number(file, entry + 2, 2) == TYPE_SHORT ? 2 : 4;
-    bool held = (uint64_t)read_number(file, entry + 4, 4) * size <= 4;
-    return read_number(file, held ? entry + 8 : read_number(file, entry + 8, 4), size);
+    static const uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4, 0, 0, 8, 8, 8};
+    const size_t type = read_number(file, entry + 2, 2);
+    return type < sizeof sizes ? sizes[type] : 0;
 }
 
-static Bytes tag_long_text(Bytes file, size_t directory, uint32_t tag)
+typedef struct {
+    size_t offset, size;
+} TagValues;
+
+static TagValues entry_values(Bytes file, size_t entry)
 {
-    size_t entry = find_entry(file, directory, tag);
-    size_t size = read_number(file, entry + 4, 4), offset = read_number(file, entry + 8, 4);
-    return size > 4 && offset + size <= file.size ? (Bytes){file.data + offset, size} : (Bytes){0};
+    const size_t size = value_size(file, entry) * read_word(file, entry + 4);
+    const size_t word = entry + 4 + word_size(file);
+    return (TagValues){size > word_size(file) ? read_word(file, word) : word, size};
+}
+
+// The first of its values, or zero.
+static size_t tag_number(Bytes file, size_t directory, uint32_t tag)
+{
+    const size_t entry = find_entry(file, directory, tag);
+    return read_number(file, entry_values(file, entry).offset, value_size(file, entry));
+}
+
+static Bytes tag_text(Bytes file, size_t directory, uint32_t tag)
+{
+    const TagValues text = entry_values(file, find_entry(file, directory, tag));
+    bytes_take(&file, text.offset);
+    return bytes_take(&file, text.size);
 }
 
 // Whether a directory, and every value that it points to, is within the file.
 static bool is_whole(Bytes file, size_t directory)
 {
-    static const uint8_t type_sizes[16] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
     size_t end = entries_end(file, directory);
-    for (size_t entry = directory + 2; entry < end; entry += ENTRY_SIZE) {
-        size_t size = (size_t)type_sizes[read_number(file, entry + 2, 2) % 16] *
-                      read_number(file, entry + 4, 4);
-        if (size > 4 && read_number(file, entry + 8, 4) + size > file.size)
+    for (size_t entry = entries_start(file, directory); entry < end; entry += entry_size(file)) {
+        const TagValues values = entry_values(file, entry);
+        if (values.offset + values.size > file.size)
             return false;
     }
-    return end + 4 <= file.size;
+    return end + word_size(file) <= file.size;
 }
 
 // FFmpeg gives a black or a wrong picture for each of these, with no error. NULL for others.
 static const char *unreadable_kind(Bytes file, size_t directory)
 {
-    uint32_t samples = tag_number(file, directory, TAG_SAMPLE_FORMAT);
-    uint32_t compression = tag_number(file, directory, TAG_COMPRESSION);
+    const size_t samples = tag_number(file, directory, TAG_SAMPLE_FORMAT);
+    const size_t compression = tag_number(file, directory, TAG_COMPRESSION);
     if (tag_number(file, directory, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
         return "a camera raw file";
     if (samples == SAMPLE_SIGNED)
@@ -91,7 +131,7 @@ static const char *unreadable_kind(Bytes file, size_t directory)
 
 static bool read_tags(Bytes file, Still *still, Error *error)
 {
-    size_t first = read_number(file, 4, 4);
+    size_t first = first_directory(file);
     if (!is_whole(file, first))
         return fail_as_cut_off(error);
     const char *kind = unreadable_kind(file, first);
@@ -102,9 +142,9 @@ static bool read_tags(Bytes file, Still *still, Error *error)
     still->picture.premultiplied =
         tag_number(file, first, TAG_EXTRA_SAMPLES) == EXTRA_PREMULTIPLIED_ALPHA;
     size_t exif = tag_number(file, first, TAG_EXIF_DIRECTORY);
-    still_set_date(still, tag_long_text(file, exif, TAG_DATE_TIME_ORIGINAL),
-                   tag_long_text(file, exif, TAG_OFFSET_TIME_ORIGINAL));
-    size_t second = read_number(file, entries_end(file, first), 4);
+    still_set_date(still, tag_text(file, exif, TAG_DATE_TIME_ORIGINAL),
+                   tag_text(file, exif, TAG_OFFSET_TIME_ORIGINAL));
+    size_t second = read_word(file, entries_end(file, first));
     still->has_more_pages =
         second && !(tag_number(file, second, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL);
     return true;
@@ -113,7 +153,7 @@ static bool read_tags(Bytes file, Still *still, Error *error)
 bool tiff_decode(AVBufferRef *buffer, Still *still, Damage *damage, Error *error)
 {
     const Bytes file = {buffer->data, buffer->size};
-    const size_t first = read_number(file, 4, 4);
+    const size_t first = first_directory(file);
     // Old files have alpha and do not say so, which libtiff takes for a channel of no meaning.
     const bool extra_is_alpha = find_entry(file, first, TAG_EXTRA_SAMPLES) == file.size ||
                                 tag_number(file, first, TAG_EXTRA_SAMPLES);
@@ -126,9 +166,9 @@ bool tiff_decode(AVBufferRef *buffer, Still *still, Damage *damage, Error *error
     // FFmpeg would misread these with no word of it.
     if (tag_number(file, first, TAG_SAMPLE_FORMAT) == SAMPLE_FLOAT ||
         tag_number(file, first, TAG_COMPRESSION) == COMPRESSION_JPEG ||
-        tag_number(file, first, TAG_TILE_WIDTH))
+        tag_number(file, first, TAG_TILE_WIDTH) || word_size(file) == 8)
         return fail(error, STATUS_FILE,
-                    "a tiled, JPEG or float TIFF must be RGB, CMYK or grey, of 8 or 16 bits or "
-                    "floats; save it as PNG or EXR first");
+                    "a tiled, JPEG, float or big TIFF must be RGB, CMYK, grey or indexed, of 1 to "
+                    "16 bits or floats; save it as PNG or EXR first");
     return still_decode_with_ffmpeg(buffer, AV_CODEC_ID_TIFF, NULL, picture, damage, error);
 }

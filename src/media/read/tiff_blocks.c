@@ -1,5 +1,5 @@
-// A TIFF's pixels through libtiff. FFmpeg misreads tiles, JPEG, floats and inks, with no word of
-// it.
+// A TIFF's pixels through libtiff. FFmpeg misreads tiles, JPEG, floats, inks and samples of a few
+// bits, with no word of it.
 #include <errno.h>
 #include <libavutil/pixdesc.h>
 #include <libdeflate.h>
@@ -22,7 +22,9 @@ typedef struct {
     TiffMemory file;
     TIFF *tiff;
 
-    uint16_t bits, samples;
+    uint16_t bits, samples; // once unpacked
+    uint16_t packed_bits;   // as stored
+    bool is_indexed, is_negative;
     bool floats, separate; // each sample of a pixel has blocks of its own
     int colors;            // 1, 3 or INKS
     bool has_alpha;
@@ -49,7 +51,8 @@ static uint32_t long_field(TIFF *tiff, uint32_t tag)
 static bool describe_samples(Source *source, bool extra_is_alpha)
 {
     TIFF *tiff = source->tiff;
-    int bits = source->bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
+    const int packed = source->packed_bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
+    const int bits = source->bits = packed == 1 || packed == 2 || packed == 4 ? 8 : packed;
     source->samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL);
     source->floats = short_field(tiff, TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP;
     source->separate = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE;
@@ -63,8 +66,11 @@ static bool describe_samples(Source *source, bool extra_is_alpha)
     source->colors = inks ? INKS : meaning == PHOTOMETRIC_RGB ? 3 : 1;
     source->has_alpha = source->samples > source->colors && extra_is_alpha;
     bool known_bits = bits == 16 || (source->floats ? bits == 32 || bits == 64 : bits == 8);
+    source->is_indexed = meaning == PHOTOMETRIC_PALETTE && bits == 8;
+    source->is_negative = meaning == PHOTOMETRIC_MINISWHITE && !source->floats;
     return known_bits && source->samples >= source->colors &&
-           (inks || meaning == PHOTOMETRIC_RGB || meaning == PHOTOMETRIC_MINISBLACK);
+           (inks || meaning == PHOTOMETRIC_RGB || meaning == PHOTOMETRIC_MINISBLACK ||
+            source->is_indexed || source->is_negative);
 }
 
 static enum AVPixelFormat pixel_format(const Source *source)
@@ -147,6 +153,20 @@ static void copy_channel(const Source *source, const uint8_t *block, const Pictu
     }
 }
 
+// In place, and so from the end. Each packed row begins on a byte.
+static void unpack_block(const Source *source, uint8_t *block, int plane)
+{
+    const int bits = source->packed_bits, largest = (1 << bits) - 1;
+    const ptrdiff_t step = (ptrdiff_t)pixel_bytes(source), count = step * source->block.width;
+    const ptrdiff_t packed_row = (count * bits + 7) / 8;
+    for (ptrdiff_t y = source->block.height - 1; y >= 0; y--)
+        for (ptrdiff_t i = count - 1; i >= 0; i--) {
+            const int value = block[y * packed_row + i * bits / 8] >> (8 - bits - i * bits % 8);
+            const bool is_index = source->is_indexed && plane == 0 && i % step == 0;
+            block[y * count + i] = (value & largest) * (is_index ? 1 : UINT8_MAX / largest);
+        }
+}
+
 // What cannot be decoded is left blank.
 static bool decode_block(const Source *source, uint8_t *block, Area area, int plane)
 {
@@ -157,7 +177,11 @@ static bool decode_block(const Source *source, uint8_t *block, Area area, int pl
     const uint32_t index = tiled ? TIFFComputeTile(tiff, area.left, area.top, 0, plane)
                                  : TIFFComputeStrip(tiff, area.top, plane);
     memset(block, 0, size);
-    return (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, block, size) >= 0;
+    const bool whole =
+        (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, block, size) >= 0;
+    if (source->packed_bits < source->bits)
+        unpack_block(source, block, plane);
+    return whole;
 }
 
 static bool read_block(const Source *source, uint8_t *block, const Picture *picture, Area area)
@@ -246,6 +270,49 @@ static bool check_sums(const Source *source, Damage *damage, Error *error)
            (sound || damage_survive(damage, error, "is damaged (its pixels fail their checksum)"));
 }
 
+// ---- Greys that stand for something else
+
+static void invert_greys(const Source *source, const AVFrame *frame)
+{
+    const int bytes = source->bits / 8, step = bytes * (1 + source->has_alpha);
+    for (ptrdiff_t y = 0; y < frame->height; y++)
+        for (int i = 0; i < frame->width * step; i++)
+            frame->data[0][y * frame->linesize[0] + i] ^= i % step < bytes ? UINT8_MAX : 0;
+}
+
+// Some programs store a palette's 8-bit levels as they are.
+static int palette_shift(uint16_t *const map[3], int count)
+{
+    for (int i = 0; i < 3 * count; i++)
+        if (map[i % 3][i / 3] > UINT8_MAX)
+            return 8;
+    return 0;
+}
+
+static bool apply_palette(const Source *source, Picture *picture, Error *error)
+{
+    uint16_t *map[3];
+    if (!TIFFGetField(source->tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
+        return fail(error, STATUS_FILE, "is damaged (an indexed TIFF with no palette)");
+    const int shift = palette_shift(map, 1 << source->packed_bits), step = 1 + source->has_alpha;
+    const AVFrame *indices = picture->frame;
+    AVFrame *colors = blank_frame(source->has_alpha ? AV_PIX_FMT_RGBA : AV_PIX_FMT_RGB0,
+                                  picture_stored_size(picture));
+    if (!colors)
+        return fail_for_memory(error);
+    for (ptrdiff_t y = 0; y < colors->height; y++)
+        for (ptrdiff_t x = 0; x < colors->width; x++) {
+            const uint8_t *from = indices->data[0] + y * indices->linesize[0] + x * step;
+            uint8_t *to = colors->data[0] + y * colors->linesize[0] + 4 * x;
+            for (int channel = 0; channel < 3; channel++)
+                to[channel] = map[channel][*from] >> shift;
+            to[3] = source->has_alpha ? from[1] : UINT8_MAX;
+        }
+    av_frame_free(&picture->frame);
+    picture->frame = colors;
+    return true;
+}
+
 static bool decode(Source *source, Picture *picture, Damage *damage, Error *error)
 {
     uint32_t profile_size;
@@ -256,7 +323,9 @@ static bool decode(Source *source, Picture *picture, Damage *damage, Error *erro
         return false;
     if (source->colors == INKS)
         cmyk_to_rgb(picture, false);
-    return true;
+    if (source->is_negative)
+        invert_greys(source, picture->frame);
+    return !source->is_indexed || apply_palette(source, picture, error);
 }
 
 bool tiff_decode_blocks(Bytes file, bool extra_is_alpha, Picture *picture, Damage *damage,

@@ -58,6 +58,11 @@ static void stamp(Track *track, AVFrame *frame)
     bool first = track->last_duration == 0;
     int64_t last = track->last_timestamp, following = av_sat_add64(last, track->last_duration);
     int64_t own = frame->best_effort_timestamp;
+    // Where an MXF's index is out of reach, a frame has the time of the packet that drove it out.
+    if (first && demuxer_is(&track->demuxer, "mxf"))
+        track->lag = frame->pts == AV_NOPTS_VALUE ? track->demuxer.video->codecpar->video_delay : 0;
+    if (own != AV_NOPTS_VALUE)
+        own = av_sat_sub64(own, track->lag);
     // AVI times only the decoding, so its last frames have no timestamp, and must keep the pace.
     bool paced = !first && !track->counts_time && frame->pts == AV_NOPTS_VALUE;
     if (track->counts_time || own == AV_NOPTS_VALUE) {

@@ -25,6 +25,7 @@ typedef struct {
     AVPacket *packet;
     AVRational time_base;      // of the frames' timestamps
     int64_t origin;            // the stream's timestamp that is zero for the frames
+    int lag;                   // ticks by which the decoder's timestamps are late
     bool counts_time;          // timestamps are the sum of durations, not the stream's own
     bool container_interlaces; // the codec does not say so, and only the container does
     bool has_decoded;          // ever

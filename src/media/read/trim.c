@@ -107,9 +107,22 @@ void trim_show(const Trim *trim, const ClipFrame *frame, Frame *shown)
         cut_at_end(trim, shown);
 }
 
+static bool is_outlasted(const ClipFrame *last, Rational file_end)
+{
+    return is_before(rational_add(end_of(last), LONGEST_MOVING), file_end);
+}
+
+void trim_hold_last(const Trim *trim, ClipFrame *last, Rational file_end)
+{
+    const Rational end = round_up_to_step(file_end, trim->time_base);
+    const Rational cut = trim->end.num && !is_before(end, trim->end) ? trim->end : trim->start;
+    if (is_outlasted(last, file_end) && is_before(end_of(last), cut))
+        last->duration = rational_subtract(end, last->time);
+}
+
 bool trim_show_last(const Trim *trim, const ClipFrame *last, Rational file_end, Frame *shown)
 {
-    bool sound_runs_on = is_before(rational_add(end_of(last), LONGEST_MOVING), file_end);
+    const bool sound_runs_on = is_outlasted(last, file_end);
     Rational until = sound_runs_on ? round_up_to_step(file_end, trim->time_base) : end_of(last);
     if (!(sound_runs_on || stands_still(trim, last)) || !outlasts_start(trim, until))
         return false;

@@ -48,3 +48,7 @@ static inline Rational round_up_to_step(Rational time, Rational step)
 {
     return rational_multiply((Rational){rational_ceil(rational_divide(time, step)), 1}, step);
 }
+
+// Where sound runs on after the last frame and a cut falls there, that frame lasts until the file
+// ends. `file_end` is zero if that is not known.
+void trim_hold_last(const Trim *trim, ClipFrame *last, Rational file_end);

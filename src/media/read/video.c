@@ -128,6 +128,19 @@ static void read_capture_date(const AVDictionary *tags, char date[CAPTURE_DATE_S
         snprintf(date, CAPTURE_DATE_SIZE, "%s", utc->value);
 }
 
+// What is written to a pipe cannot go back to state its length, and fragments state only their own.
+static bool length_is_guessed(const Demuxer *demuxer)
+{
+    enum { FOR_UNKNOWN = 1 << 30 };
+    const Input *input = demuxer->input;
+    const int64_t frames = demuxer->video->nb_frames;
+    if (demuxer_is(demuxer, "avi") || demuxer_is(demuxer, "ivf"))
+        return frames >= FOR_UNKNOWN || demuxer->video->duration >= FOR_UNKNOWN;
+    if (demuxer_is(demuxer, "mov"))
+        return !input->seekable && (!frames || memmem(input->head, input->head_size, "mvex", 4));
+    return demuxer->container->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE;
+}
+
 static void describe(Video *video, const Content *content)
 {
     const Track *track = &video->track;
@@ -143,6 +156,7 @@ static void describe(Video *video, const Content *content)
         .time_base = rational_from_av(track->time_base),
         .start = RATIONAL_ZERO,
         .duration = length(track),
+        .length_is_guessed = length_is_guessed(&track->demuxer),
         .plays = -1};
     first.profile = video->look.profile;
     first.peak_nits = video->look.peak_nits;
@@ -198,6 +212,7 @@ static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
     if (!picture_share_profile(&frame->picture, video->look.profile, error) ||
         (!track->demuxer.is_prompt && !track_peek(track, error)))
         return READ_FAILED;
+    frame->is_last = !track->ahead && !track->demuxer.is_prompt;
     frame->time = ticks_to_seconds(timestamp, track->time_base);
     frame->duration = ticks_to_seconds(track->ahead ? av_sat_sub64(track->ahead->pts, timestamp)
                                                     : last_frame_duration(track, timestamp),

@@ -12,11 +12,15 @@
 #define BAD_FILE "is damaged or cut off (" BAD_DATA ")"
 
 typedef struct {
+    Patch patch;
+    Rational delay;
+    WebPData data;
+} WebpFrame;
+
+typedef struct {
     AnimationClip base;
     AVBufferRef *file;
-    WebPDemuxer *demuxer;
-    // libwebp's own player, which takes only a whole file, and stops for good at a bad frame.
-    WebPAnimDecoder *player;
+    WebpFrame *frames;
 } WebpClip;
 
 static Bytes find_chunk(const WebPDemuxer *demuxer, const char *name)
@@ -56,60 +60,39 @@ static bool decode_rows(WebPData data, uint8_t *pixels, Size size, int *rows, Er
     return status != VP8_STATUS_OUT_OF_MEMORY || fail_for_memory(error);
 }
 
-static bool draw_patch(Screen *screen, const WebPIterator *frame, Drawing *drawing, Error *error)
+static bool decode(const AnimationClip *base, int index, Drawing *drawing, Error *error)
 {
-    const Size size = {frame->width, frame->height};
-    const size_t stride = (size_t)size.width * 4;
-    uint8_t *pixels = allocate_pixels(stride * size.height);
-    int rows = 0;
-    const bool ok = (pixels || fail_for_memory(error)) &&
-                    decode_rows(frame->fragment, pixels, size, &rows, error) &&
-                    screen_begin(screen, frame_patch(frame), error);
-    for (int y = 0; ok && y < rows; y++)
-        screen_draw_row(screen, y, pixels + y * stride);
-    deallocate(pixels);
-    drawing->any_rows = rows > 0;
-    if (rows < size.height)
-        drawing->fault = BAD_DATA;
-    return ok;
+    const WebpFrame *frame = &((const WebpClip *)base)->frames[index];
+    const Size size = frame->patch.area.size;
+    DrawnPatch *drawn = &drawing->drawn;
+    *drawn = (DrawnPatch){frame->patch, .stride = (size_t)size.width * 4};
+    drawing->delay = frame->delay;
+    if (!(drawn->pixels = allocate_pixels(drawn->stride * size.height)))
+        return fail_for_memory(error);
+    if (!decode_rows(frame->data, drawn->pixels, size, &drawn->rows, error))
+        return false;
+    if (drawn->rows < size.height)
+        drawing_add_fault(drawing, BAD_DATA);
+    return true;
 }
 
-static bool draw(AnimationClip *base, Drawing *drawing, Error *error)
+static void release(void *resource)
 {
-    WebpClip *webp = (WebpClip *)base;
-    Screen *screen = &base->screen;
-    WebPIterator frame;
-    if (!WebPDemuxGetFrame(webp->demuxer, (int)base->shown + 1, &frame))
-        return fail_as_cut_off(error);
-    drawing->delay = frame_delay(&frame);
-    uint8_t *played;
-    int end;
-    if (webp->player && WebPAnimDecoderGetNext(webp->player, &played, &end)) {
-        if (!screen_begin(screen, frame_patch(&frame), error))
-            return false;
-        memcpy(screen->pixels, played, (size_t)screen->size.width * screen->size.height * 4);
-        return true;
-    }
-    WebPAnimDecoderDelete(webp->player);
-    webp->player = NULL;
-    return draw_patch(screen, &frame, drawing, error);
+    av_buffer_unref(&((WebpClip *)resource)->file);
 }
 
-static void release(AnimationClip *base)
-{
-    WebpClip *webp = (WebpClip *)base;
-    WebPAnimDecoderDelete(webp->player);
-    WebPDemuxDelete(webp->demuxer);
-    av_buffer_unref(&webp->file);
-}
-
-static void scan_frames(const WebPDemuxer *demuxer, Animation *animation)
+// `clip` is NULL, or is given the frames.
+static void scan_frames(const WebPDemuxer *demuxer, Animation *animation, WebpClip *clip)
 {
     animation->plays = (int)WebPDemuxGetI(demuxer, WEBP_FF_LOOP_COUNT);
     WebPIterator frame;
     for (bool more = WebPDemuxGetFrame(demuxer, 1, &frame);
-         more && frame.width > 0 && frame.height > 0; more = WebPDemuxNextFrame(&frame))
-        animation_add_frame(animation, frame_patch(&frame), frame_delay(&frame));
+         more && frame.width > 0 && frame.height > 0; more = WebPDemuxNextFrame(&frame)) {
+        const WebpFrame found = {frame_patch(&frame), frame_delay(&frame), frame.fragment};
+        animation_add_frame(animation, found.patch, found.delay);
+        if (clip)
+            *arena_append(&clip->base.arena, clip->frames, clip->base.patch_count) = found;
+    }
     WebPDemuxReleaseIterator(&frame);
 }
 
@@ -134,12 +117,12 @@ static WebPDemuxer *demux(WebPData file, WebPDemuxState *state)
 }
 
 static bool read_headers(const WebPDemuxer *demuxer, Animation *animation, Still *look,
-                         Error *error)
+                         WebpClip *clip, Error *error)
 {
     if (demuxer) {
         animation->size = (Size){(int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
                                  (int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT)};
-        scan_frames(demuxer, animation);
+        scan_frames(demuxer, animation, clip);
     }
     if (animation->frames == 0)
         return fail(error, STATUS_FILE, BAD_FILE);
@@ -157,7 +140,7 @@ bool webp_decode(Bytes file, Still *still, Damage *damage, Error *error)
     WebPDemuxState state;
     WebPDemuxer *demuxer = demux(data, &state);
     Animation header = {0};
-    const bool known = read_headers(demuxer, &header, still, error);
+    const bool known = read_headers(demuxer, &header, still, NULL, error);
     WebPDemuxDelete(demuxer);
     if (!known)
         return false;
@@ -173,20 +156,22 @@ static bool start(WebpClip *webp, Error *error)
     Animation *animation = &webp->base.animation;
     const WebPData data = {webp->file->data, webp->file->size};
     WebPDemuxState state;
-    webp->demuxer = demux(data, &state);
-    if (!read_headers(webp->demuxer, animation, &webp->base.look, error))
-        return false;
+    WebPDemuxer *demuxer = demux(data, &state);
+    const bool known = read_headers(demuxer, animation, &webp->base.look, webp, error);
+    WebPDemuxDelete(demuxer);
     if (state != WEBP_DEMUX_DONE)
         animation->loss = state == WEBP_DEMUX_PARSE_ERROR ? "is damaged" : "is cut off";
-    else if (!(webp->player = WebPAnimDecoderNew(&data, NULL)))
-        return fail_for_memory(error);
-    return screen_open(&webp->base.screen, animation->size, AV_PIX_FMT_RGBA, error);
+    if (!known || !screen_open(&webp->base.screen, animation->size, AV_PIX_FMT_RGBA, error))
+        return false;
+    webp->base.screen.is_webp = true;
+    return true;
 }
 
 Clip *webp_open(const Input *input, Error *error)
 {
     WebpClip *webp = allocate(1, sizeof *webp);
-    webp->base = (AnimationClip){.draw = draw, .release = release};
+    webp->base.decode = decode;
+    arena_defer(&webp->base.arena, release, webp);
     webp->file = input_read_all(input, error);
     return animation_clip_finish(&webp->base, input, webp->file && start(webp, error));
 }

@@ -1,5 +1,6 @@
-#include "media/read/read_ahead.h"
+#include "base/read_ahead.h"
 
+#include <errno.h>
 #include <semaphore.h>
 #include <unistd.h>
 
@@ -13,13 +14,12 @@ enum { MOST_AHEAD = 32, MOST_BYTES_AHEAD = 512 << 20 };
 
 typedef struct {
     int64_t index;
-    Still still;
-    bool is_decoded;
+    void *item;
     sem_t ended;
 } Fetch;
 
 struct ReadAhead {
-    StillSource source;
+    Series series;
     int depth;
     WorkQueue *queue; // NULL until it is needed
     int64_t taken;
@@ -27,16 +27,16 @@ struct ReadAhead {
     Fetch ring[MOST_AHEAD]; // by index
 };
 
-ReadAhead *read_ahead_create(StillSource source)
+ReadAhead *read_ahead_create(Series series)
 {
-    const int depth = int_min(int_min(source.threads, MOST_AHEAD),
-                              (int)(MOST_BYTES_AHEAD / source.picture_bytes));
+    const int depth =
+        int_min(int_min(series.threads, MOST_AHEAD), (int)(MOST_BYTES_AHEAD / series.item_bytes));
     // The library's memory is accounted for on its caller's thread.
-    if (source.threads == 1 || depth == 0 || !work_queue_has_room(source.threads) ||
-        host_is_library_caller())
+    if (series.threads == 1 || series.count < 2 || depth == 0 ||
+        !work_queue_has_room(series.threads) || host_is_library_caller())
         return NULL;
     ReadAhead *ahead = allocate(1, sizeof *ahead);
-    ahead->source = source;
+    ahead->series = series;
     ahead->depth = depth;
     for (int i = 0; i < MOST_AHEAD; i++)
         sem_init(&ahead->ring[i].ended, 0, 0);
@@ -47,10 +47,9 @@ static bool decode_fetch(void *context, void *item, Error *error)
 {
     (void)error;
     const ReadAhead *ahead = context;
-    const StillSource *source = &ahead->source;
+    const Series *series = &ahead->series;
     Fetch *fetch = item;
-    fetch->is_decoded = source->decode(source->context, fetch->index,
-                                       source->threads / ahead->depth, &fetch->still);
+    fetch->item = series->fetch(series->context, fetch->index, series->threads / ahead->depth);
     return true;
 }
 
@@ -61,7 +60,7 @@ static void end_fetch(void *item)
 
 static void begin_until(ReadAhead *ahead, int64_t until)
 {
-    for (; ahead->until < until && ahead->until < ahead->source.count; ahead->until++) {
+    for (; ahead->until < until && ahead->until < ahead->series.count; ahead->until++) {
         if (!ahead->queue)
             ahead->queue =
                 work_queue_start((Work){decode_fetch, end_fetch, ahead, NULL}, ahead->depth);
@@ -72,26 +71,28 @@ static void begin_until(ReadAhead *ahead, int64_t until)
     }
 }
 
-static bool await_fetch(Fetch *fetch, Still *still)
+static void *await_fetch(Fetch *fetch)
 {
     IN_STAGE(STAGE_NONE);
     TEMP_FAILURE_RETRY(sem_wait(&fetch->ended));
-    *still = fetch->still;
-    fetch->still = (Still){0};
-    return fetch->is_decoded;
+    void *item = fetch->item;
+    fetch->item = NULL;
+    return item;
 }
 
-bool read_ahead_take(ReadAhead *ahead, int64_t index, Still *still)
+void *read_ahead_take(ReadAhead *ahead, int64_t index)
 {
+    if (!ahead)
+        return NULL;
     const bool was_begun = ahead->from < ahead->until;
-    const bool is_decoded = was_begun && await_fetch(&ahead->ring[index % MOST_AHEAD], still);
+    void *item = was_begun ? await_fetch(&ahead->ring[index % MOST_AHEAD]) : NULL;
     ahead->from = index + 1;
     if (!was_begun)
         ahead->until = ahead->from;
     // No further ahead than has been read, so that a glance at a frame or two wastes little.
     begin_until(ahead, ahead->from + (ahead->taken < ahead->depth ? ahead->taken : ahead->depth));
     ahead->taken++;
-    return is_decoded;
+    return item;
 }
 
 void read_ahead_free(ReadAhead *ahead)
@@ -100,7 +101,8 @@ void read_ahead_free(ReadAhead *ahead)
         return;
     work_queue_stop(ahead->queue);
     for (int i = 0; i < MOST_AHEAD; i++) {
-        picture_release(&ahead->ring[i].still.picture);
+        if (ahead->ring[i].item)
+            ahead->series.discard(ahead->ring[i].item);
         sem_destroy(&ahead->ring[i].ended);
     }
     deallocate(ahead);
