@@ -60,6 +60,7 @@ skip_if_library_is_sanitized() {
     read -ra flags < <(pkg-config --cflags --libs retrofx)
     cc -std=c99 -Wall -Wextra -Werror example.c "${flags[@]}" -o example
     convert in.png rgba:- | ./example | cmp - <(convert want.png rgba:-)
+    [[ ${OWN_FFMPEG:-} != /* ]] || skip "Python has loaded an older OpenSSL than this FFmpeg's"
     /usr/bin/python3 example.py in.png got.png
     equal "$(retrofx got.png -hash)" "$(retrofx want.png -hash)"
 }

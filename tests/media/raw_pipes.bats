@@ -151,7 +151,7 @@ sys.stdout.buffer.write(struct.pack("<3f", 0.125, 0.5, 4))' >in.raw
     run -0 retrofx in.mp4 -o out.nut
     equal "$output" ""
     equal "$(probe out.nut a stream=codec_name,start_time)" pcm_f32le,0.000000
-    ff -i in.mp4 -f s16le want.pcm
+    own_ffmpeg -i in.mp4 -f s16le want.pcm
     ff -i out.nut -f s16le got.pcm
     cmp -n 44100 want.pcm got.pcm
 }

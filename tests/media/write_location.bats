@@ -9,11 +9,12 @@ load ../support/common
         -metadata "comment=At 10.5N 20.5E" -metadata "d=10°30'N 20°30'E" \
         -metadata "e=near 10.512 20.534" -metadata:s:v "f=lat: 10.5" -metadata:s:a g=geo:10.5,2 \
         -metadata 'title=Part 1.5' -metadata:s:a 'title=AC3 5.1, 2.0' -metadata project=2020-10-01 \
-        -metadata version=1.2 in.mkv
+        -metadata version=1.2 -metadata 'h=?q=10.5123%2C20.5123' -metadata 'i=10,5123 20,5123' \
+        -metadata street=Oulu -metadata:s:v 'title=Lecture 11.1, 11.2' -metadata composition=Kept in.mkv
     retrofx -q -i in.mkv -o out.mkv
     tags=$(probe out.mkv '' format_tags:stream_tags)
-    equal "$(grep -oE '10\.5|°|Oulu' <<<"$tags")" ""
-    for kept in 'Part 1.5' 'AC3 5.1, 2.0' 2020-10-01 1.2; do
+    equal "$(grep -oE '10[.,]5|°|Oulu' <<<"$tags")" ""
+    for kept in 'Part 1.5' 'AC3 5.1, 2.0' 2020-10-01 1.2 'Lecture 11.1, 11.2' Kept; do
         contains "$tags" "$kept"
     done
 }
@@ -50,14 +51,20 @@ load ../support/common
     run -0 retrofx -i drone.mp4 -o out.mp4
     contains "$output" "(telemetry) is dropped"
     equal "$(probe out.mp4 '' stream=codec_type)" video,audio
+    # In MP4 a cue begins with its length, which here is a letter.
+    printf '1\n00:00:00,000 --> 00:00:00,500\n%-70s.\n' 'N10.5123 E20.5 55km/h' >dash.srt
+    ffmpeg -v error -i "$MEDIA/base.mp4" -i dash.srt -c copy -c:s mov_text dash.mp4
+    retrofx -q -i dash.mp4 -o out.mp4
+    run -1 grep -q 'N10\.5' out.mp4
 }
 
 @test "attachments are kept if they are fonts, or text without coordinates" {
     echo '<trkpt lat="10.5" lon="20.5"/>' >track.gpx
+    echo '<LatitudeDegrees>10.5</LatitudeDegrees>' >run.tcx
     echo Thanks >notes.txt
     printf '\0\1\0\0' | tee font.ttf >photo.heic
     attach=()
-    for file in track.gpx notes.txt font.ttf photo.heic; do
+    for file in track.gpx run.tcx notes.txt font.ttf photo.heic; do
         attach+=(-attach "$file")
     done
     ffmpeg -v error -i "$MEDIA/base.mp4" "${attach[@]}" -metadata:s:t mimetype=a/b -c copy in.mkv

@@ -27,7 +27,7 @@ speakers() {
 
 # Prints the RMS of the first 1,090 samples, which are ten waves, over that of the tone.
 opening_level() {
-    ffmpeg -v error -i "$1" -af atrim=end_sample=1090 -f s16le - | od -An -v -w2 -td2 |
+    own_ffmpeg -i "$1" -af atrim=end_sample=1090 -f s16le - | od -An -v -w2 -td2 |
         awk '{ sum += $1 ^ 2 } END { print sqrt(2 * sum / NR) / 16384 }'
 }
 
@@ -65,7 +65,7 @@ opening_level() {
     retrofx -i in.mp4 -o there.mkv
     retrofx -i there.mkv -o back.mp4
     for file in in.mp4 there.mkv back.mp4; do
-        ffmpeg -v error -i "$file" -af atrim=end_sample=40000 -f s16le - | md5sum
+        own_ffmpeg -i "$file" -af atrim=end_sample=40000 -f s16le - | md5sum
     done >sums
     equal "$(uniq sums | wc -l)" 1
 }

@@ -124,6 +124,16 @@ sound_packets() {
     equal "$(probe out.mkv '' stream=codec_type)" video
 }
 
+@test "subtitles that overlap keep their times in MP4" {
+    printf '%d\n00:00:0%d,000 --> 00:00:0%d,000\n%s\n\n' 1 1 3 A 2 2 5 B 3 5 7 C 4 6 7 D >in.srt
+    ffmpeg -v error -f lavfi -i color=s=16x16:r=2:d=8 -i in.srt in.mkv
+    cues() { ffmpeg -v error -i out.mp4 -f srt - | tr -d '\r' | sed '/^[0-9]*$/d; s/00:00:0//g' | xargs; }
+    retrofx -q -i in.mkv -o out.mp4
+    equal "$(cues)" "1,000 --> 2,000 A 2,000 --> 3,000 A B 3,000 --> 5,000 B 5,000 --> 6,000 C 6,000 --> 7,000 C D"
+    retrofx -q -i in.mkv -ss 2.5 -t 1.5 -o out.mp4
+    equal "$(cues)" "0,000 --> 0,500 A B 0,500 --> 1,500 B"
+}
+
 @test "a Blu-ray subtitle that is on screen at the cut is kept" {
     # display SECONDS STATE NUMBER prints a composition and an end segment.
     display() {

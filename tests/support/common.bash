@@ -119,3 +119,9 @@ files_from_manual() {
 commands_in() {
     examples_in "$1" | awk -v RS= -v pattern="${2:-.}" "!$EXAMPLE_IS_FILE && \$0 ~ pattern"
 }
+
+# The ffmpeg of the libraries that retrofx is built against. Versions differ in the last bits of
+# sound, and older ones pass over a delay that Matroska declares.
+own_ffmpeg() {
+    "${OWN_FFMPEG:-ffmpeg}" -v error -nostdin "$@"
+}

@@ -88,7 +88,6 @@ static int misfit(const AVChannelLayout *source, const AVChannelLayout *target)
 
 AVChannelLayout channels_choose(const AVCodec *encoder, const AVChannelLayout *source)
 {
-    enum { MOST_IN_FLAC = 8 };
     const AVChannelLayout *layout = known_layouts(encoder), *best = layout;
     if (!layout && encoder->id == AV_CODEC_ID_FLAC && source->nb_channels > MOST_IN_FLAC)
         return usual_layout(MOST_IN_FLAC);

@@ -4,6 +4,8 @@
 #include <libavcodec/avcodec.h>
 #include <stdbool.h>
 
+enum { MOST_IN_FLAC = 8 }; // channels
+
 // The encoder's layout that has a place for each of the source's channels, with any others silent.
 // Failing that, the one that has most.
 AVChannelLayout channels_choose(const AVCodec *encoder, const AVChannelLayout *source);

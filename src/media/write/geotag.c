@@ -7,7 +7,15 @@
 
 #include "base/memory.h"
 
-typedef enum { PLACE_NAME, NUMBER_NAME, IN_TEXT, IN_TAG, LONE_NUMBER, PATTERN_COUNT } PlacePattern;
+typedef enum {
+    PLACE_NAME,
+    NUMBER_NAME,
+    IN_TEXT,
+    IN_FILE,
+    IN_TAG,
+    LONE_NUMBER,
+    PATTERN_COUNT
+} PlacePattern;
 
 #define START "(^|[^a-z])"
 #define END "([^a-z]|$)"
@@ -17,15 +25,18 @@ typedef enum { PLACE_NAME, NUMBER_NAME, IN_TEXT, IN_TAG, LONE_NUMBER, PATTERN_CO
 // clang-format off
 static const char *const sources[PATTERN_COUNT] = {
     [PLACE_NAME] = "location|gps|gnss|xyz|xmp|exif|6709|latitude|longt?itude|altitude|coord|geo|"
-                   "position|address|country|province|venue|landmark|"
-                   START "(lat|lon|long|lng|latlon|latlng|alt|loc|loci|place|city|town|where)" END,
-    [NUMBER_NAME] = "title|version|software|fps|rate|gain|peak",
+                   "address|country|province|venue|landmark|street|postal|"
+                   START "(lat|lon|long|lng|latlon|latlng|alt|loc|loci|place|city|town|where|state|region|zip|"
+                          "position$)" END,
+    [NUMBER_NAME] = "title|version|software|fps|rate|rating|episode|gain|peak",
     [IN_TEXT] =
         // GPS (2.29, 48.85), latitude: 48.85, lat="48.85"
         "(gps|latitude|longt?itude|coordinates|geo:|" START "(lat|lon|lng))"
-            "[^a-z0-9]{0,6}([nsew][ :]{0,2})?[0-9]{1,3}[.,][0-9]|"
+            "[^a-z0-9]{0,6}([nsew][ :]{0,2})?[0-9]{1,3}[., ][0-9]|"
         // 48.8577, 2.2950
         "(^|[^0-9.:])[0-9]{1,3}\\.([0-9]{4,}|[0-9]{2}[1-9])" BETWEEN "[0-9]{1,3}\\.[0-9]{3}|"
+        // 48,8577 2,2950, and the two with a word between
+        "(^|[^0-9.:])[0-9]{1,3}[.,][0-9]{4,}[^0-9].{0,12}[0-9][.,][0-9]{4}|"
         // Home (48.8, 2.2), or the two numbers with no word before them
         "(^|location|position|home)[^a-z0-9]{0,6}[0-9]{1,3}\\.[0-9]+ ?[,;][ +-]{0,2}"
             "[0-9]{1,3}\\.[0-9]+[^a-z0-9.]{0,2}([,;)]|$)|"
@@ -36,6 +47,8 @@ static const char *const sources[PATTERN_COUNT] = {
             "[^a-z]{0,16}[ew]" END "|"
         // N48.85 E2.29
         START "[ns][ :]?[0-9]{1,2}([.,][0-9]|°)[^a-z]{0,16}[ew][ :]?[0-9]",
+    // Data files name their fields, and put any amount of markup before the numbers.
+    [IN_FILE] = "latitude|longt?itude|coordinates|gps",
     // Coarser pairs, but not the likes of "5.1, 2.0".
     [IN_TAG] = "(^|[^0-9.:])([0-9]{2,3}\\.[0-9]+ ?[,;][ +-]{0,2}[0-9]{1,3}\\.[0-9]|"
                "[0-9]{1,3}\\.[0-9]{2,}" BETWEEN "[0-9]{1,3}\\.[0-9]{2})([0-9]*$|[0-9]*[^0-9.])",
@@ -87,11 +100,17 @@ bool geotag_in_name(const char *key)
 bool geotag_in_tag(const char *key, const char *value)
 {
     size_t size = strlen(value);
-    return matches(IN_TEXT, value, size) || matches(IN_TAG, value, size) ||
-           (matches(LONE_NUMBER, value, size) && !matches(NUMBER_NAME, key, strlen(key)));
+    return matches(IN_TEXT, value, size) ||
+           ((matches(IN_TAG, value, size) || matches(LONE_NUMBER, value, size)) &&
+            !matches(NUMBER_NAME, key, strlen(key)));
 }
 
 bool geotag_in_text(const uint8_t *text, size_t size)
 {
     return matches(IN_TEXT, text, size);
+}
+
+bool geotag_in_file(const uint8_t *text, size_t size)
+{
+    return matches(IN_FILE, text, size) || geotag_in_text(text, size);
 }

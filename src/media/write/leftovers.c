@@ -66,8 +66,8 @@ static bool is_owned(const char *name)
         strspn(name + sizeof PREFIX - 1, "0123456789abcdef") != OWNER_LENGTH - (sizeof PREFIX - 1))
         return false;
     const char *rest = name + OWNER_LENGTH;
-    return strcmp(rest, ".lock") == 0 ||
-           (*rest == '.' && strcmp(rest + 1 + strspn(rest + 1, "0123456789"), ".tmp") == 0);
+    const char *kind = *rest == '.' ? rest + 1 + strspn(rest + 1, "0123456789") : "";
+    return strcmp(rest, ".lock") == 0 || strcmp(kind, ".tmp") == 0 || strcmp(kind, ".new") == 0;
 }
 
 static bool is_fresh(int folder, const char *name)
@@ -81,7 +81,8 @@ static void clear_if_left(int folder, const char *name, const char *own_name)
 {
     char lock[OWNER_NAME_ROOM];
     snprintf(lock, sizeof lock, "%.*s.lock", OWNER_LENGTH, name);
-    if (strncmp(name, own_name, HOST_LENGTH) != 0 &&
+    const bool was_never_locked = strcmp(strrchr(name, '.'), ".new") == 0;
+    if ((was_never_locked || strncmp(name, own_name, HOST_LENGTH) != 0) &&
         (is_fresh(folder, lock) || is_fresh(folder, name)))
         return;
     int descriptor = openat(folder, lock, O_RDONLY | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);

@@ -9,5 +9,5 @@ enum { OWNER_NAME_ROOM = 64 };
 // descriptor that holds the lock, or a negated errno. Allocates nothing.
 int owner_lock_create(char *path);
 
-// Adds a name to a folder likewise. With no lock's path, the file is never taken for a leftover.
+// Adds a name to a folder likewise. With no lock's path, the file is a leftover only after a day.
 void name_temporary_file(char *path, const char *lock_path, unsigned serial);

@@ -87,14 +87,14 @@ static int open_read_back(AVFormatContext *context, AVIOContext **io, const char
     *io = make_io(reading, read_back, NULL, seek_read_back);
     if (*io)
         return 0;
-    free(reading);
+    deallocate(reading);
     return AVERROR(ENOMEM);
 }
 
 static int close_read_back(AVFormatContext *context, AVIOContext *io)
 {
     (void)context;
-    free(io->opaque);
+    deallocate(io->opaque);
     free_io(io);
     return 0;
 }

@@ -13,6 +13,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/scratch.h"
 #include "base/stage_clock.h"
 #include "media/av_util.h"
 #include "media/stamp.h"
@@ -42,7 +43,7 @@ static char *follow_links(const char *path)
         const char *slash = strrchr(current, '/');
         int folder_length = slash && link[0] != '/' ? slash + 1 - current : 0;
         char *next = format_text("%.*s%.*s", folder_length, current, (int)length, link);
-        free(current);
+        deallocate(current);
         current = next;
     }
     return current;
@@ -122,22 +123,21 @@ bool output_open(OutputFile *output, const Destination *destination, const char 
         return open_in_place(output, fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), error);
     char *target = follow_links(path);
     bool ok = open_target(output, target, error);
-    free(target);
+    deallocate(target);
     return ok;
 }
 
 bool output_open_spool(OutputFile *spool, const OutputFile *beside, Error *error)
 {
-    const char *folder = getenv("TMPDIR");
     char *neighbour = beside->temp ? format_text("%s", temp_file_target(beside->temp))
-                                   : format_text("%s/", folder && *folder ? folder : P_tmpdir);
+                                   : format_text("%s/", scratch_folder());
     int descriptor;
     TempFile *temp = temp_file_create(neighbour, &descriptor, error);
     bool ok = temp && adopt(spool, descriptor, "w+", error);
     if (!ok)
         error_prefix(error, "frames wait at %s", neighbour);
     temp_file_release(temp);
-    free(neighbour);
+    deallocate(neighbour);
     return ok;
 }
 

@@ -91,7 +91,7 @@ void recoder_close(Recoder *recoder)
     avcodec_free_context(&recoder->decoder);
     avcodec_free_context(&recoder->encoder);
     frame_filter_close(&recoder->filter);
-    free(recoder->graph_text);
+    deallocate(recoder->graph_text);
     recoder->graph_text = NULL;
     av_frame_free(&recoder->frame);
     av_packet_free(&recoder->packet);
@@ -132,7 +132,7 @@ static int fit_graph(Recoder *recoder, AVFrame *decoded)
     decoded->ch_layout = assumed;
     char *text = describe_graph(decoded, recoder->encoder);
     bool fits = recoder->graph_text && strcmp(text, recoder->graph_text) == 0;
-    free(recoder->graph_text);
+    deallocate(recoder->graph_text);
     recoder->graph_text = text;
     if (fits)
         return 0;

@@ -53,7 +53,7 @@ static AVStream *add_stream(const Planning *planning)
     AVCodecParameters *codec = stream->codecpar;
     if ((encoder ? avcodec_parameters_from_context(codec, encoder)
                  : avcodec_parameters_copy(codec, planning->source->codecpar)) < 0) {
-        error_set(planning->error, STATUS_FILE, "out of memory");
+        (void)fail_for_lack_of_memory(planning->error);
         return NULL;
     }
     codec->codec_tag = 0;
@@ -146,6 +146,11 @@ static bool open_exact_cut(const Planning *planning)
            recoder_open(&planning->plan->recoder, codec, avcodec_find_encoder(codec->codec_id), 0);
 }
 
+static bool is_format(const Planning *planning, const char *name)
+{
+    return strcmp(planning->destination->settings.format->name, name) == 0;
+}
+
 static bool plan_sound(const Planning *planning)
 {
     const Settings *settings = &planning->destination->settings;
@@ -154,7 +159,6 @@ static bool plan_sound(const Planning *planning)
         return true;
     if (settings->audio_codec || settings->audio_bitrate)
         return convert_as_asked(planning);
-    enum { MOST_IN_FLAC = 8 };
     bool needs_flac = loses_places(settings->format, codec) && !settings->format->is_stream &&
                       !settings->copy_audio && codec->ch_layout.nb_channels <= MOST_IN_FLAC;
     // NUT cannot say how many of a codec's first samples to leave out.
@@ -165,7 +169,10 @@ static bool plan_sound(const Planning *planning)
         recoder_open(&planning->plan->recoder, codec,
                      avcodec_find_encoder_by_name(settings->format->audio_codec), 0))
         return keep(planning);
-    if (!needs_flac && can_copy(settings->format, codec)) {
+    // Newer FFmpegs would put plain samples in an MP4, which browsers do not play.
+    const bool is_unplayable = is_format(planning, "mp4") && !settings->copy_audio &&
+                               av_strstart(avcodec_get_name(codec->codec_id), "pcm_", NULL);
+    if (!needs_flac && !is_unplayable && can_copy(settings->format, codec)) {
         if (!open_exact_cut(planning))
             recoder_close(&planning->plan->recoder);
         return keep(planning);
@@ -175,11 +182,6 @@ static bool plan_sound(const Planning *planning)
                     "%s cannot hold %s audio; leave out -c:a copy to have it converted",
                     settings->format->name, avcodec_get_name(codec->codec_id));
     return convert_or_drop(planning, settings->format->audio_codec);
-}
-
-static bool is_format(const Planning *planning, const char *name)
-{
-    return strcmp(planning->destination->settings.format->name, name) == 0;
 }
 
 // Matroska keeps a cover as an attached file.
@@ -194,7 +196,7 @@ static bool attach_cover(const Planning *planning)
     av_freep(&codec->extradata);
     codec->extradata = av_mallocz(picture->size + AV_INPUT_BUFFER_PADDING_SIZE);
     if (!codec->extradata)
-        return fail(planning->error, STATUS_FILE, "out of memory");
+        return fail_for_lack_of_memory(planning->error);
     memcpy(codec->extradata, picture->data, picture->size);
     codec->extradata_size = picture->size;
     codec->codec_type = AVMEDIA_TYPE_ATTACHMENT;
@@ -242,7 +244,7 @@ static bool plan_attachment(const Planning *planning)
                    tag_has(source, "filename", ".otf") || tag_has(source, "filename", ".ttc");
     if (!is_font && (!file->extradata || file->extradata_size > LONGEST_SEARCH ||
                      memchr(file->extradata, 0, file->extradata_size) ||
-                     geotag_in_text(file->extradata, file->extradata_size)))
+                     geotag_in_file(file->extradata, file->extradata_size)))
         return drop_as_private(planning, "attachment");
     AVStream *stream = add_stream(planning);
     if (stream)
@@ -340,7 +342,7 @@ bool side_plan_check(const Settings *settings, Error *error)
         return true;
     AVCodecParameters *sound = avcodec_parameters_alloc();
     if (!sound)
-        return fail(error, STATUS_FILE, "out of memory");
+        return fail_for_lack_of_memory(error);
     sound->codec_type = AVMEDIA_TYPE_AUDIO;
     sound->codec_id = AV_CODEC_ID_PCM_S16LE;
     sound->sample_rate = 48000;

@@ -2,9 +2,11 @@
 
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "media/av_util.h"
 #include "media/packet_queue.h"
 #include "media/read/sound_file.h"
+#include "media/write/cue_stack.h"
 #include "media/write/geotag.h"
 #include "media/write/side_plan.h"
 #include "media/write/sound_start.h"
@@ -27,6 +29,7 @@ typedef struct {
     bool is_primed;
     PacketQueue held;
     SoundStart start; // has a codec only where there is no edit list
+    CueStack cues;    // has a writer only where one cue shows at a time
     int64_t last_written;
 } WrittenTrack;
 
@@ -52,8 +55,9 @@ static int64_t ticks_at(const WrittenTrack *track, Rational time_in_file)
 
 // ---- Writing
 
-static bool write_in_order(WrittenTrack *track, AVPacket *packet, Error *error)
+static bool write_in_order(void *context, AVPacket *packet, Error *error)
 {
+    WrittenTrack *track = context;
     // Muxers refuse times that go backwards, as those of a spliced recording may.
     int step = track->is_sound || track->muxer->format->is_quicktime;
     track->last_written = packet->pts = packet->dts =
@@ -65,6 +69,8 @@ static bool write_in_order(WrittenTrack *track, AVPacket *packet, Error *error)
 static bool write_packet(void *context, AVPacket *packet, Error *error)
 {
     WrittenTrack *track = context;
+    if (track->cues.write)
+        return cue_stack_add(&track->cues, packet, error);
     if (track->start.codec && !sound_start_place(&track->start, packet))
         return sound_start_set_aside(&track->start, packet, error);
     for (AVPacket *primer; (primer = packet_queue_oldest(&track->start.primers));) {
@@ -145,6 +151,14 @@ static int count_samples(const WrittenTrack *track, const AVPacket *packet)
     return track->is_sound ? av_get_audio_frame_duration2(track->source_codec, packet->size) : 0;
 }
 
+// Whether a time that has been rounded is that of the codec's run-up, which is stated exactly.
+static bool is_run_up(const WrittenTrack *track, int64_t time, AVRational sample)
+{
+    const int padding = track->source_codec->initial_padding;
+    return track->rescale_state == AV_NOPTS_VALUE && padding > 0 &&
+           time == av_rescale_q(-padding, sample, track->source_base);
+}
+
 static void retime(WrittenTrack *track, AVPacket *packet)
 {
     int64_t time = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
@@ -156,6 +170,8 @@ static void retime(WrittenTrack *track, AVPacket *packet)
     bool rounded = samples > 0 && av_cmp_q(track->source_base, sample) > 0;
     if (rounded || (duration == 0 && samples > 0))
         duration = av_rescale_q(samples, sample, track->time_base);
+    if (rounded && is_run_up(track, time, sample))
+        track->rescale_state = -track->source_codec->initial_padding;
     if (time == AV_NOPTS_VALUE)
         time = track->next_time;
     else if (rounded)
@@ -171,7 +187,10 @@ static void retime(WrittenTrack *track, AVPacket *packet)
 // A drone or a dashcam logs its position as subtitles.
 static bool tells_location(const SideStreams *sides, WrittenTrack *track, const AVPacket *packet)
 {
-    if (!track->is_text || !geotag_in_text(packet->data, packet->size))
+    const int heading = track->source_codec->codec_id == AV_CODEC_ID_MOV_TEXT
+                            ? FFMIN(CUE_HEADING, packet->size)
+                            : 0;
+    if (!track->is_text || !geotag_in_text(packet->data + heading, packet->size - heading))
         return false;
     if (!track->told_location)
         log_note("%s: the subtitles of track %d that tell a location are dropped",
@@ -271,6 +290,8 @@ static bool open_track(WrittenTrack *track, const AVStream *source, Muxer *muxer
     track->is_text = codec && codec->props & AV_CODEC_PROP_TEXT_SUB;
     if (track->is_sound && !muxer->format->is_quicktime)
         track->start.codec = track->plan.stream->codecpar;
+    if (track->plan.stream->codecpar->codec_id == AV_CODEC_ID_MOV_TEXT)
+        track->cues = (CueStack){write_in_order, .context = track};
     track->source_base = source->time_base;
     track->time_base = track->plan.stream->time_base;
     track->rescale_state = AV_NOPTS_VALUE;
@@ -278,7 +299,7 @@ static bool open_track(WrittenTrack *track, const AVStream *source, Muxer *muxer
     track->source_codec = avcodec_parameters_alloc();
     return (track->source_codec &&
             avcodec_parameters_copy(track->source_codec, source->codecpar) >= 0) ||
-           fail(error, STATUS_FILE, "out of memory");
+           fail_for_lack_of_memory(error);
 }
 
 static bool open_soundtrack(SideStreams *sides, Error *error)
@@ -339,6 +360,7 @@ void side_streams_close(SideStreams *sides)
         packet_queue_release(&track->held);
         packet_queue_release(&track->source_primers);
         packet_queue_release(&track->start.primers);
+        cue_stack_release(&track->cues);
         side_plan_release(&track->plan);
         avcodec_parameters_free(&track->source_codec);
     }
@@ -391,8 +413,14 @@ bool side_streams_advance(SideStreams *sides, Rational frame_end, Error *error)
     sides->video_end = frame_end;
     if (!read_soundtrack(sides, frame_end, error))
         return false;
-    for (int i = 0; i < sides->track_count; i++)
-        if (sides->tracks[i].source_codec && !release_safe(sides, &sides->tracks[i], error))
+    // A cue may be stored a little after the frames that it goes with.
+    const Rational settled = rational_subtract(frame_end, (Rational){2, 1});
+    FOR_EACH (WrittenTrack, track, sides->tracks, sides->track_count)
+        if (track->source_codec &&
+            (!release_safe(sides, track, error) ||
+             (track->cues.count &&
+              !cue_stack_advance(&track->cues,
+                                 ticks_at(track, settled) - ticks_at(track, sides->shift), error))))
             return false;
     return true;
 }
@@ -417,7 +445,8 @@ bool side_streams_finish(SideStreams *sides, Error *error)
         if (!track->source_codec)
             continue;
         if (!release_held(sides, track, INT64_MAX, end_of_part(sides, track), error) ||
-            (recoder->encoder && !recoder_convert(recoder, NULL, write_packet, track, error)))
+            (recoder->encoder && !recoder_convert(recoder, NULL, write_packet, track, error)) ||
+            !cue_stack_advance(&track->cues, INT64_MAX, error))
             return false;
     }
     return true;

@@ -45,8 +45,8 @@ static void release_pending(void *item)
 {
     PendingStill *pending = item;
     output_release(&pending->output);
-    free(pending->pixels.bytes);
-    free(pending);
+    deallocate(pending->pixels.bytes);
+    deallocate(pending);
 }
 
 static bool open_stills(void *state, const Destination *destination, Error *error)
@@ -71,7 +71,7 @@ static bool take_output(StillSink *sink, int64_t number, OutputFile *output, Err
     if (sink->destination->options.after_number) {
         char *path = numbered_path(&sink->destination->options, number);
         ok = output_open(output, sink->destination, path, error);
-        free(path);
+        deallocate(path);
     } else {
         *output = sink->single;
         sink->single = (OutputFile){0};
@@ -143,7 +143,7 @@ static void note_later_files(const StillSink *sink)
     char *next = numbered_path(&sink->destination->options, sink->last_number + 1);
     if (access(next, F_OK) == 0)
         log_note("%s: was there before, and follows the frames just written", next);
-    free(next);
+    deallocate(next);
 }
 
 static bool finish_stills(void *state, Error *error)

@@ -78,7 +78,7 @@ bool still_as_jpeg(const OutputStill *still, Error *error)
               stbi_write_jpg_to_func(write_jpeg_piece, &stream, pixels->size.width,
                                      pixels->size.height, pixels->channels, pixels->bytes,
                                      still->quality ? still->quality : BEST_JPEG_QUALITY);
-    free(stream.exif.bytes);
+    deallocate(stream.exif.bytes);
     return ok || fail_for_lack_of_memory(error);
 }
 

@@ -86,7 +86,7 @@ static bool set_extra(AVCodecContext *encoder, AVFormatContext *container, const
         is_encoders || find_option(container, key)
             ? set_option(is_encoders ? (void *)encoder : container, "-opt", key, equals + 1, error)
             : refuse_key(encoder, key, error);
-    free(key);
+    deallocate(key);
     return ok;
 }
 

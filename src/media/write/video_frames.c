@@ -172,7 +172,7 @@ void frame_maker_close(FrameMaker *maker)
     sws_freeContext(maker->scaler);
     texture_destroy(&maker->prepared);
     deallocate(maker->scratch);
-    free(maker);
+    deallocate(maker);
 }
 
 // The picture itself, or a copy with its transparency and size dealt with. NULL on failure.

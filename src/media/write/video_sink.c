@@ -154,15 +154,15 @@ static int64_t usual_ticks(const VideoSink *sink)
     return FFMAX(rational_round(rational_divide(rational(rate.den, rate.num), sink->tick)), 1);
 }
 
-// Matroska's frames have no lengths, and in a pipe its header cannot be told where the last one
-// ends. If that is held, it is shown again just before its end.
+// The frames of NUT and Matroska have no lengths, and only a Matroska file can say where the last
+// one ends. If that is held, it is shown again just before its end.
 static bool prepare_encore(VideoSink *sink, const AVFrame *frame, int64_t time, int64_t end,
                            Error *error)
 {
     av_frame_free(&sink->encore);
-    if (sink->muxer.format->is_quicktime || sink->muxer.format->is_stream ||
-        sink->muxer.output.temp || sink->destination->settings.lossless ||
-        end - time < 2 * usual_ticks(sink))
+    if (sink->muxer.format->is_quicktime ||
+        (!sink->muxer.format->is_stream && sink->muxer.output.temp) ||
+        sink->destination->settings.lossless || end - time < 2 * usual_ticks(sink))
         return true;
     sink->encore = av_frame_clone(frame);
     if (!sink->encore)

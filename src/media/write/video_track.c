@@ -92,8 +92,8 @@ void video_track_close(VideoTrack *track)
     work_queue_stop(track->queue);
     avcodec_free_context(&track->encoder);
     av_packet_free(&track->packet);
-    free(track->held);
-    free(track);
+    deallocate(track->held);
+    deallocate(track);
 }
 
 bool video_track_add(VideoTrack *track, AVFrame *frame, int64_t time, int64_t duration,

@@ -203,7 +203,7 @@ void writer_close(Writer *writer)
         writer->sink->close(writer->state);
     texture_destroy(&writer->fitted);
     arena_release(&writer->arena);
-    free(writer);
+    deallocate(writer);
 }
 
 bool writer_join(const WriteOptions *options, Reader *source, const char *const *parts, int count,
