@@ -185,7 +185,7 @@ ExitCode console_run(const Batch *batch, const Options *options, RunTotals *tota
     }
     hashes_free(console.hashes);
     deallocate(console.job_hashes);
-    free(console.outcomes);
-    free(console.job_progress);
+    deallocate(console.outcomes);
+    deallocate(console.job_progress);
     return console.status;
 }

@@ -35,8 +35,8 @@ Hashes *hashes_create(int job_count)
 void hashes_free(Hashes *hashes)
 {
     pthread_mutex_destroy(&hashes->lock);
-    free(hashes->held);
-    free(hashes);
+    deallocate(hashes->held);
+    deallocate(hashes);
 }
 
 static void print_line(FILE *to, const FrameHash *hash, const char *name)
@@ -63,7 +63,7 @@ static bool add_line(Hashes *hashes, int job, const FrameHash *hash, const char 
         held->stream = open_memstream(&held->text, &held->size);
     if (held->stream)
         print_line(held->stream, hash, name);
-    return (held->stream && fflush(held->stream) == 0) || fail(error, STATUS_FILE, "out of memory");
+    return (held->stream && fflush(held->stream) == 0) || fail_for_lack_of_memory(error);
 }
 
 bool hashes_add(Hashes *hashes, int job, const FrameHash *hash, const char *name, Error *error)
@@ -91,7 +91,7 @@ void hashes_end_job(Hashes *hashes, int job)
         stop_holding(held);
         if (held->text)
             fputs(held->text, stdout);
-        free(held->text);
+        deallocate(held->text);
     }
     pthread_mutex_unlock(&hashes->lock);
 }

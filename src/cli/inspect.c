@@ -37,7 +37,7 @@ static bool print_median_time(Runner *runner, const Texture *textures, Rational 
     } else if (ran) {
         printf("%.3f\n", middle_two / 2000.0);
     }
-    free(microseconds);
+    deallocate(microseconds);
     return ran;
 }
 
@@ -64,20 +64,19 @@ static bool print_plan(Runner *runner, const Texture *textures, Rational time,
 
 bool inspect(const Batch *batch, const Options *options, Error *error)
 {
-    const Job *job = batch->jobs;
+    Arena arena = {0};
+    const Job ready = job_ready_to_learn(&arena, batch->jobs), *job = &ready;
     Compute compute = batch->compute;
     Stretch stretch = job_stretch(job);
     Feed *feed = feed_open(job, &stretch, compute, error);
-    if (!feed)
-        return false;
     Frame frame;
-    bool done = feed_read(feed, &frame, error) == READ_FRAME;
+    bool done = feed && feed_read(feed, &frame, error) == READ_FRAME;
     if (done) {
         Runner *runner = feed_create_runner(feed, compute);
         const Texture *textures = feed_textures(feed);
         const MediaInfo *info = reader_info(feed_input(feed));
         done = tell_clip_length(runner, job, info, compute, error) &&
-               learn_from_input(runner, job, info->kind, compute, error);
+               learn_from_input(runner, job, feed, compute, error);
         if (done && !(options->plan ? print_plan : print_median_time)(runner, textures, frame.time,
                                                                       options, error)) {
             error_prefix(error, "%s", job->input.label);
@@ -85,6 +84,9 @@ bool inspect(const Batch *batch, const Options *options, Error *error)
         }
         runner_free(runner);
     }
-    feed_close(feed);
+    done &= stop_copying_pipes(job, error);
+    if (feed)
+        feed_close(feed);
+    arena_release(&arena);
     return done;
 }

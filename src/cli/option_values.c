@@ -187,6 +187,9 @@ static bool take_name(const OptionValue *value, TextList *names, OptionValue *re
     const char *name = arena_format(value->arena, "%.*s", (int)(equals - value->text), value->text);
     if (names_find(name, names->items, names->count) >= 0)
         return fail(error, STATUS_USAGE, "'%s' is already given one", name);
+    enum { MOST_NAMES = 1024 };
+    if (names->count == MOST_NAMES)
+        return fail(error, STATUS_USAGE, "the limit is %d of these", MOST_NAMES);
     text_list_add(value->arena, names, name);
     *rest = *value;
     rest->text = equals + 1;

@@ -145,9 +145,9 @@ static bool check_pairs(const Parser *parser, Error *error)
 static bool check_join(const Parser *parser, Error *error)
 {
     static const char *const for_parts[] = {
-        "part",     "sheet",  "chain", "tex",   "tap",    "dither",    "depth",
-        "velocity", "layer",  "c:v",   "crf",   "preset", "b:v",       "pix_fmt",
-        "opt",      "expect", "hash",  "bench", "plan",   "tex-start", "tex-end"};
+        "part",  "sheet", "chain", "tex",       "tap",     "dither",  "depth", "velocity",
+        "layer", "c:v",   "crf",   "preset",    "b:v",     "pix_fmt", "opt",   "expect",
+        "hash",  "bench", "plan",  "tex-start", "tex-end", "bits",    "hdr"};
     for (int i = 0; parser->options->spec.join && i < COUNT_OF(for_parts); i++)
         if (was_given(parser, for_parts[i]))
             return fail(error, STATUS_USAGE, "-join copies the parts as they are, so takes no -%s",

@@ -37,7 +37,7 @@ void progress_end(Progress *progress)
 {
     terminal_show_status("");
     pthread_mutex_destroy(&progress->lock);
-    free(progress);
+    deallocate(progress);
 }
 
 // Both of these take NaN for what is not known.

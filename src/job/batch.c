@@ -3,7 +3,6 @@
 #include "base/names.h"
 #include "job/pooling.h"
 #include "job/recipe.h"
-#include "job/source.h"
 
 static Graph *build_graph(const JobSpec *spec, Compute *compute, Error *error)
 {

@@ -150,7 +150,7 @@ static void run_workers(Pool *pool)
     work(pool);
     for (int i = 0; i < started; i++)
         pthread_join(others[i], NULL);
-    free(others);
+    deallocate(others);
 }
 
 static void fill_queue(Pool *pool, const bool *skipped)
@@ -220,6 +220,6 @@ bool batch_run(const Batch *batch, const Listener *listener, Error *error)
     run_workers(&pool);
     courier_finish(pool.courier);
     report_strays(batch, listener);
-    free(pool.queue);
+    deallocate(pool.queue);
     return true;
 }

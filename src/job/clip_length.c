@@ -26,7 +26,8 @@ static bool measure_clip(const Job *job, Compute compute, Rational *length, Erro
     Reader *reader = source_open_input(job, &all, compute, error);
     if (!reader)
         return false;
-    *length = reader_info(reader)->duration;
+    const MediaInfo *info = reader_info(reader);
+    *length = info->length_is_guessed ? RATIONAL_ZERO : info->duration;
     ReadResult result = length->num ? READ_END : READ_FRAME;
     for (Frame frame;
          result == READ_FRAME && (result = reader_read(reader, &frame, error)) == READ_FRAME;)

@@ -16,7 +16,7 @@ struct Feed {
     void *context;
 };
 
-// Expressions need sound, and shaders make do with silence.
+// Expressions need sound, and shaders make do with silence where there is none.
 static bool open_ear(Feed *feed, const Stretch *stretch, Error *error)
 {
     const Job *job = feed->job;
@@ -35,9 +35,9 @@ static bool open_ear(Feed *feed, const Stretch *stretch, Error *error)
     }
     const char *lack = has_own ? "cannot be read twice for its sound" : "has no sound";
     const char *advice = has_own ? "save it to a file, or give -audio" : "give it some with -audio";
-    if (user)
+    if (user || has_own)
         return fail(error, STATUS_USAGE, "%s: %s, which %s follows; %s", job->input.label, lack,
-                    user, advice);
+                    user ? user : listener, advice);
     if (!stretch->quiet)
         log_note("%s: %s, so %s hears silence; %s", job->input.label, lack, listener, advice);
     return true;

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/read_ahead.h"
 #include "base/stage_clock.h"
 #include "image/packed.h"
 #include "image/recode.h"
 #include "image/texture_memory.h"
-#include "job/source.h"
 #include "job/verdict.h"
 #include "media/color_tags.h"
 
@@ -23,6 +23,7 @@ struct Golden {
     Arena arena;
     Reader *early; // of the first file, opened to learn its depth, until it is wanted
     const char *early_path;
+    ReadAhead *ahead; // of numbered files, from `first_number`
     SourceColor color;
     Texture fitted_result, fitted_golden;
     Verdict *verdict;
@@ -34,12 +35,29 @@ struct Golden {
 };
 
 // As the file holds it, if that is deep.
-static Reader *open_golden(const Golden *golden, const char *path, Error *error)
+static ReadOptions golden_options(const Golden *golden, const char *path)
 {
-    return reader_open_plain((ReadOptions){.path = path,
-                                           .depth = {.if_deep = true, .keeps_hdr = true},
-                                           .compute = golden->compute},
-                             error);
+    return (ReadOptions){
+        .path = path, .depth = {.if_deep = true, .keeps_hdr = true}, .compute = golden->compute};
+}
+
+static void *open_quietly(const void *context, int64_t index, int threads)
+{
+    const Golden *golden = context;
+    Arena arena = {0};
+    ReadOptions options = golden_options(
+        golden, file_name_of_frame(&arena, golden->target->name, golden->first_number + index));
+    options.quiet = true;
+    options.compute.threads = threads;
+    Error unused;
+    Reader *reader = file_can_reopen(options.path) ? reader_open_plain(options, &unused) : NULL;
+    arena_release(&arena);
+    return reader;
+}
+
+static void close_unread(void *reader)
+{
+    reader_close(reader);
 }
 
 Golden *golden_create(const Job *job, Compute compute)
@@ -50,7 +68,7 @@ Golden *golden_create(const Job *job, Compute compute)
     golden->early_path =
         file_name_of_frame(&golden->arena, job->golden.name, job_first_number(job));
     Error unused;
-    golden->early = open_golden(golden, golden->early_path, &unused);
+    golden->early = reader_open_plain(golden_options(golden, golden->early_path), &unused);
     if (golden->early)
         golden->color = reader_info(golden->early)->color;
     return golden;
@@ -78,6 +96,7 @@ static void stop_reading(Golden *golden)
 
 void golden_free(Golden *golden)
 {
+    read_ahead_free(golden->ahead);
     stop_reading(golden);
     if (golden->replacement)
         writer_close(golden->replacement);
@@ -87,7 +106,7 @@ void golden_free(Golden *golden)
     texture_destroy(&golden->fitted_result);
     texture_destroy(&golden->fitted_golden);
     arena_release(&golden->arena);
-    free(golden);
+    deallocate(golden);
 }
 
 // To -update, a golden that cannot be read is as good as missing.
@@ -102,6 +121,8 @@ static bool replace_unreadable(Golden *golden, const char *path)
 static bool start_reading(Golden *golden, const char *path, Error *error)
 {
     stop_reading(golden);
+    if ((golden->reader = read_ahead_take(golden->ahead, golden->result_frames)))
+        return true;
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         verdict_add_missing(golden->verdict, path, "missing");
         return true;
@@ -111,7 +132,7 @@ static bool start_reading(Golden *golden, const char *path, Error *error)
         golden->early = NULL;
         return true;
     }
-    golden->reader = open_golden(golden, path, error);
+    golden->reader = reader_open_plain(golden_options(golden, path), error);
     return golden->reader || replace_unreadable(golden, path);
 }
 
@@ -173,22 +194,32 @@ static bool compare_frame(Golden *golden, const char *path, const Frame *result,
         return false;
     golden->stale |= !same;
     // A clip is written as it goes, in case a later frame differs, and dropped if none does.
-    bool settled = same && (numbered || (!golden->target->holds_many &&
+    bool settled = same && (numbered || (!golden->target->traits.holds_many &&
                                          reader_info(golden->reader)->kind == MEDIA_STILL));
     return !golden->job->spec->update || settled || write_replacement(golden, result, error);
+}
+
+static void note_first(Golden *golden, const Frame *result)
+{
+    golden->first_number = result->number;
+    if (golden->target->name.after_number)
+        golden->ahead = read_ahead_create(
+            (Series){open_quietly, close_unread, golden, INT64_MAX,
+                     2 * texture_bytes(texture_info(&result->picture)), golden->compute.threads});
 }
 
 bool golden_add(Golden *golden, const Frame *result, Error *error)
 {
     IN_STAGE(STAGE_COMPARING);
-    if (golden->result_frames && !golden->target->holds_many)
+    if (golden->result_frames && !golden->target->traits.holds_many)
         return true;
+    if (!golden->result_frames)
+        note_first(golden, result);
     Arena arena = {0};
     bool compared = compare_frame(
         golden, file_name_of_frame(&arena, golden->target->name, result->number), result, error);
     arena_release(&arena);
-    if (golden->result_frames++ == 0)
-        golden->first_number = result->number;
+    golden->result_frames++;
     golden->last_number = result->number;
     return compared;
 }
@@ -197,7 +228,7 @@ bool golden_add(Golden *golden, const Frame *result, Error *error)
 // were only left out.
 static bool covers_whole_input(const JobSpec *spec)
 {
-    return !spec_cuts_input(spec) && !spec->salvage;
+    return !spec_cuts_input(spec) && !spec->salvage && !spec->sheet.count;
 }
 
 // Counts the golden files that run on from an end of the sequence. -update removes them, or says

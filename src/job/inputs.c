@@ -30,9 +30,9 @@ bool list_files(Arena *arena, const char *path, TextList *files, Error *error)
         return false;
     for (int i = 0; i < count; i++) {
         text_list_add(arena, files, arena_format(arena, "%s", found[i]));
-        free(found[i]);
+        deallocate(found[i]);
     }
-    free(found);
+    deallocate(found);
     return true;
 }
 

@@ -3,12 +3,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/limits.h"
 #include "job/depth.h"
 #include "job/part.h"
 #include "job/source.h"
 #include "job/split.h"
-
-enum { DEFAULT_RATE = 30 };
 
 static const EncodeOptions default_encoding;
 
@@ -33,8 +32,6 @@ static bool check_target(JobOutput *target, Error *error)
     if (!writer_check(&write, &traits, error))
         return false;
     target->traits = traits;
-    target->holds_many = traits.holds_many;
-    target->joins = traits.joins;
     const char *name = write.after_number ? write.after_number : write.path;
     return target->wants_text == writer_takes_text(write.format, name) ||
            fail(error, STATUS_USAGE, "%s: only -o can be text, with .txt, .ans or -f written out",
@@ -77,7 +74,7 @@ static const char *choose_extension(Arena *arena, const Job *job, JobOutput *tar
                        .is_clip = clip && !target->lossless};
     Error unused;
     if (writer_knows_extension(own) && check_target(&trial, &unused) &&
-        (trial.holds_many ? !numbered : !clip))
+        (trial.traits.holds_many ? !numbered : !clip))
         return own;
     return !clip ? "png" : target->lossless ? "mkv" : "mp4";
 }
@@ -157,7 +154,7 @@ static bool prepare_comparison(Arena *arena, Job *job, Error *error)
     if (!check_target(&job->golden, error)) {
         if (spec->update)
             return false;
-        job->golden.holds_many = true;
+        job->golden.traits.holds_many = true;
     }
     job->diff = (JobOutput){.encode = &default_encoding, .depth.bits = 8};
     return !spec->diff || (name_target(arena, job, spec->diff, "png", &job->diff, error) &&
@@ -207,6 +204,7 @@ bool job_with_graph(Arena *arena, const Job *job, const Graph *graph, Job *other
 {
     *other = *job;
     other->graph = graph;
+    other->pipe_copies = NULL;
     return prepare_sources(arena, other, error);
 }
 
@@ -220,9 +218,9 @@ bool job_wants_many_frames(const Job *job)
     const JobSpec *spec = job->spec;
     if (spec->sheet.count)
         return false;
-    bool many = job->golden.holds_many;
+    bool many = job->golden.traits.holds_many;
     for (int i = 0; i < job->output_count; i++)
-        many |= job->outputs[i].holds_many;
+        many |= job->outputs[i].traits.holds_many;
     bool has_result_file = job->outputs[0].name.path || job->golden.name.path;
     return many || (!has_result_file && (spec->watches_frames || spec_discards_result(spec)));
 }

@@ -18,7 +18,6 @@ typedef struct {
     DepthOptions depth;
     WriteTraits traits;
     bool lossless, is_clip; // as in WriteOptions
-    bool holds_many, joins; // as in WriteTraits
     bool wants_text;        // the characters that follow the taps in runner_result
 } JobOutput;
 
@@ -30,6 +29,7 @@ typedef struct {
     LessonPool *lessons;   // the batch's, or NULL
     JobInput input;
     const char **source_paths; // follows graph_sources; NULL for a canvas
+    PipeCopy **pipe_copies;    // likewise, with NULL for a file; or NULL. See learning.h
     const char *audio_path;    // or NULL
     JobOutput *outputs;        // follows runner_result: -o, then each -tap
     int output_count;

@@ -23,7 +23,7 @@ static bool check_can_divide(const Job *job, const char *option, Error *error)
         return fail(error, STATUS_USAGE, "%s: -%s has to seek in it; save it to a file",
                     input->label, option);
     FOR_EACH (const JobOutput, to, job->outputs, job->output_count)
-        if (to->name.path && !to->holds_many)
+        if (to->name.path && !to->traits.holds_many)
             return fail(error, STATUS_USAGE,
                         "%s: holds one picture, but -%s is for clips; name a clip such as out.mkv",
                         to->name.path, option);
@@ -136,7 +136,7 @@ static bool same_stretch(const PartMark *a, const PartMark *b)
 bool part_file_suits(const Job *job, const JobOutput *target, const Recipe *recipe, Compute compute)
 {
     const char *path = target->name.path;
-    if (!target->joins)
+    if (!target->traits.joins)
         return true;
     if (!job->part)
         return stamp_check_sum(path) == SUM_NONE;

@@ -1,11 +1,14 @@
 #include "job/recipe.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/stage_clock.h"
 #include "graph/chain_text.h"
+#include "job/depth.h"
 #include "job/part.h"
+#include "job/source.h"
 
 // A job that reads only some of a long clip must not take the time to read it all. Of such a clip,
 // and of its textures, the digest takes the size and this many bytes.
@@ -145,9 +148,10 @@ static int compare_digests(const void *a, const void *b)
     return strcmp(((const Digest *)a)->text, ((const Digest *)b)->text);
 }
 
-// In whatever order they were given.
-static void add_textures(Tally *tally, const Job *job, int64_t most)
+// In whatever order they were given. False if any is a pipe, of which only that is known.
+static bool add_textures(Tally *tally, const Job *job, int64_t most)
 {
+    bool are_files = true;
     int count, given = job->spec->textures.files.count;
     const GraphSource *sources = graph_sources(job->graph, &count);
     Digest *each = allocate(given + 1, sizeof *each);
@@ -157,13 +161,42 @@ static void add_textures(Tally *tally, const Job *job, int64_t most)
             continue;
         Tally texture = {0};
         add(&texture, sources[i].name);
-        add_digest(&texture, digest_of_named(job->source_paths[i], most));
+        if (source_is_pipe(job, i))
+            are_files = false;
+        else
+            add_digest(&texture, digest_of_named(job->source_paths[i], most));
         each[used++] = total(texture);
     }
     qsort(each, used, sizeof *each, compare_digests);
     for (int i = 0; i < used; i++)
         add_digest(tally, each[i]);
     deallocate(each);
+    return are_files;
+}
+
+// A texture may go by the path of its file.
+static void add_timings(Tally *tally, const Job *job)
+{
+    const TextureTimings *timings = &job->spec->timings;
+    Arena arena = {0};
+    for (int i = 0; i < timings->started.count; i++) {
+        add_word(tally, &arena, job->graph, timings->started.items[i]);
+        add(tally, arena_format(&arena, "from %" PRId64 "/%" PRId64, timings->starts[i].num,
+                                timings->starts[i].den));
+    }
+    for (int i = 0; i < timings->ended.count; i++) {
+        add_word(tally, &arena, job->graph, timings->ended.items[i]);
+        add(tally, arena_format(&arena, "end %d", timings->ends[i]));
+    }
+    arena_release(&arena);
+}
+
+// One deep output puts the run in floats for them all. This is without the golden's own depth,
+// which is not known when -newer asks.
+static void add_depth(Tally *tally, const Job *job)
+{
+    const DepthWish wish = depth_wish(job, NULL);
+    add(tally, (char[]){'0' + wish.always, '0' + wish.if_deep, '0' + wish.keeps_hdr, '\0'});
 }
 
 static void add_parts(Tally *tally, const Job *job)
@@ -180,7 +213,7 @@ Digest digest_of_sources(const Job *job)
 {
     Tally tally = {.spoiled = job->input.problem};
     add_files(&tally, &job->input.files, BYTES_FOR_A_CUT);
-    add_textures(&tally, job, BYTES_FOR_A_CUT);
+    tally.spoiled |= !add_textures(&tally, job, BYTES_FOR_A_CUT);
     if (graph_shows_name(job->graph))
         add(&tally, job->input.fields.name);
     return total(tally);
@@ -201,7 +234,9 @@ Recipe recipe_make(const Job *job)
     add_digest(&tally, job->chain_digest);
     if (graph_shows_name(job->graph) || job->looks)
         add(&tally, job->input.fields.name);
-    add_textures(&tally, job, most);
+    const bool are_files = add_textures(&tally, job, most);
+    add_timings(&tally, job);
+    add_depth(&tally, job);
     const bool is_heard =
         graph_find_user(job->graph, USES_SOUND | USES_DURATION) || graph_find_listener(job->graph);
     if (job->audio_path && is_heard)
@@ -215,6 +250,7 @@ Recipe recipe_make(const Job *job)
     if (job->parts_path)
         add_parts(&tally, job);
     add(&tally, RETROFX_VERSION);
+    tally.spoiled |= !are_files;
     recipe.whole = total(tally);
     return recipe;
 }

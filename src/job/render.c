@@ -42,7 +42,7 @@ static bool check_single_frame(const Render *render, Error *error)
     const Job *job = render->job;
     const JobSpec *spec = job->spec;
     const JobOutput *target = job->outputs[0].name.path ? &job->outputs[0] : &job->golden;
-    if (!target->name.path || target->holds_many || job->looks)
+    if (!target->name.path || target->traits.holds_many || job->looks)
         return true;
     bool still = render->info->kind == MEDIA_STILL;
     const bool asks_for_length = spec->frames ? spec->frames > 1 : spec->duration.num;
@@ -142,7 +142,7 @@ static bool take_results(void *context, const Runner *runner, Frame frame, Error
     if (job->looks && !draw_sheet(render, frame, error))
         return false;
     for (int i = 0; i < job->output_count; i++) {
-        if (!render->writers[i] || (job->record->frames && !job->outputs[i].holds_many))
+        if (!render->writers[i] || (job->record->frames && !job->outputs[i].traits.holds_many))
             continue;
         frame.picture =
             result_of(render, runner, job->outputs[i].wants_text ? job->output_count : i);
@@ -232,8 +232,10 @@ static bool render_job(const Job *job, Golden *golden, Compute compute, FrameObs
     Stretch stretch = job_stretch(job);
     stretch.from_the_top = warm_up_needs_the_top(job);
     Feed *feed = feed_open(job, &stretch, compute, error);
-    if (!feed)
+    if (!feed) {
+        stop_copying_pipes(job, error);
         return false;
+    }
     Render state = {.job = job,
                     .compute = compute,
                     .observe = observe,
@@ -256,12 +258,12 @@ static bool render_job(const Job *job, Golden *golden, Compute compute, FrameObs
     bool done = check_single_frame(&state, error) &&
                 tell_clip_length(state.runner, job, state.info, compute, error) &&
                 open_writers(&state, error) &&
-                learn_from_input(state.runner, job, state.info->kind, compute, error) &&
+                learn_from_input(state.runner, job, feed, compute, error) &&
                 render_frames(&state, error) && finish(&state, error);
     for (int i = 0; i < job->output_count; i++)
         if (state.writers[i])
             writer_close(state.writers[i]);
-    free(state.writers);
+    deallocate(state.writers);
     texture_destroy(&state.watched);
     texture_destroy(&state.sheet);
     runner_free(state.runner);
@@ -275,12 +277,14 @@ bool render(const Job *job, Compute compute, FrameObserver *observe, void *conte
         return part_join(job, compute, error);
     if (job_is_empty(job))
         return part_write_nothing(job, error);
-    if (!job->golden.name.path)
-        return render_job(job, NULL, compute, observe, context, error);
-    Golden *golden = golden_create(job, compute);
-    Job suited = *job;
-    suited.depth = depth_wish(job, golden_color(golden));
+    Arena arena = {0};
+    Job suited = job_ready_to_learn(&arena, job);
+    Golden *golden = job->golden.name.path ? golden_create(job, compute) : NULL;
+    if (golden)
+        suited.depth = depth_wish(job, golden_color(golden));
     const bool done = render_job(&suited, golden, compute, observe, context, error);
-    golden_free(golden);
+    if (golden)
+        golden_free(golden);
+    arena_release(&arena);
     return done;
 }

@@ -1,5 +1,6 @@
 #include "job/resume.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "job/part.h"
@@ -78,8 +79,9 @@ static int64_t count_frames(const Inquiry *inquiry)
     return result == READ_END ? count : 0;
 }
 
-// `*first_stamp` is that of the sequence's first file to have one.
-static bool file_is_done(Inquiry *inquiry, int output, const char *path, Digest *first_stamp)
+// Sets `*first_stamp` if this is a sequence's first file, and else holds the file to it.
+static bool file_is_done(Inquiry *inquiry, int output, const char *path, bool is_first,
+                         Digest *first_stamp)
 {
     const Job *job = inquiry->job;
     struct stat status;
@@ -92,9 +94,9 @@ static bool file_is_done(Inquiry *inquiry, int output, const char *path, Digest 
     if (job->spec->skip_newer && !(is_later(status.st_mtim, inquiry->changed) &&
                                    digests_agree(stamp, due_stamp(inquiry, output))))
         return false;
-    if (!digest_is_known(*first_stamp))
+    if (is_first)
         *first_stamp = stamp;
-    if (digests_differ(stamp, *first_stamp))
+    if (strcmp(stamp.text, first_stamp->text) != 0)
         return false;
     if (job->part && digests_differ(due_stamp(inquiry, output), stamp))
         return false;
@@ -109,7 +111,7 @@ static bool output_is_done(Inquiry *inquiry, int output)
     for (int64_t i = 0; i == 0 || i < inquiry->frame_count; i++) {
         Arena scratch = {0};
         const char *path = file_name_of_frame(&scratch, name, job_first_number(inquiry->job) + i);
-        bool done = file_is_done(inquiry, output, path, &first_stamp);
+        bool done = file_is_done(inquiry, output, path, i == 0, &first_stamp);
         arena_release(&scratch);
         if (!done || !name.after_number)
             return done;

@@ -34,6 +34,7 @@ static ReadOptions source_options(const Job *job, int index, const Stretch *stre
 {
     const GraphSource *source = graph_source(job, index);
     ReadOptions read = read_options(job->source_paths[index], stretch, compute);
+    read.pipe_copy = job->pipe_copies ? job->pipe_copies[index] : NULL;
     read.canvas = job->spec->canvas;
     read.purpose = texture_purpose(source->name, source->is_table);
     read.layer = spec_layer_of(job->spec, source->name);

@@ -13,6 +13,7 @@ JobSpec spec_defaults(void)
                      .rate = RATIONAL_ZERO,
                      .only = ONLY_UNSET,
                      .warm_up = -1,
+                     .lookahead = {-1, 1},
                      .isa = cpu_best_isa()};
 }
 

@@ -57,7 +57,8 @@ typedef struct {
     Rational start, duration, rate;
     bool start_given;
     int frames;
-    int warm_up; // -1
+    int warm_up;        // -1
+    Rational lookahead; // -1
 
     EncodeOptions encode;
     int bits;

@@ -31,7 +31,7 @@ void verdict_free(Verdict *verdict)
     if (verdict->diff)
         writer_close(verdict->diff);
     arena_release(&verdict->arena);
-    free(verdict);
+    deallocate(verdict);
 }
 
 // A still shows the first frame that differs, a sequence each one, and a clip all from the first.
@@ -42,7 +42,7 @@ static bool diff_takes_frame(const Verdict *verdict, bool same)
         return false;
     if (!verdict->diff || diff->name.after_number)
         return !same;
-    return diff->holds_many;
+    return diff->traits.holds_many;
 }
 
 static bool draw_diff(Verdict *verdict, const Frame *result, const Texture *golden,

@@ -74,11 +74,60 @@ three_scenes() {
     retrofx -i 'f%d.pgm' -r 1 -chain gameboy -hash | diff learnt.txt -
 }
 
-@test "from a pipe it is the first frame's, and a note says so" {
+@test "a pipe is read ahead, and learnt from as its file is" {
     three_scenes clip.mkv 1 -c:v ffv1 -pix_fmt bgr0
-    run -0 retrofx -i - -chain palette=auto -o out.gif <clip.mkv
-    contains "$output" "cannot be read twice"
-    equal "$(colours_of out.gif)" ff0000
+    three_scenes clip.y4m 1 -pix_fmt yuv444p
+    three_scenes clip.apng 1
+    local look=8bit=auto:colors=2,palette=auto
+    for clip in clip.mkv clip.y4m clip.apng; do
+        retrofx -i $clip -chain $look -hash >whole.txt
+        run -0 retrofx -i <(cat $clip) -chain $look -hash
+        equal "$output" "$(<whole.txt)"
+        equal "$(retrofx -i - -chain $look -ss 2 -hash < <(cat $clip))" "$(tail -5 whole.txt)"
+    done
+    # It states its length, so it has an end to read to.
+    retrofx -i - -chain $look -frames 2 -hash < <(cat clip.mkv) >part.txt
+    retrofx -i clip.mkv -chain $look -frames 2 -hash | diff part.txt -
+    three_scenes clip.raw 1 -f rawvideo -pix_fmt rgb24
+    retrofx -i - -raw 16x16:rgb24 -r 5 -chain palette=auto -o raw.gif < <(cat clip.raw)
+    retrofx -i clip.mkv -tex b=<(cat clip.mkv) -chain overlay=b,palette=auto -o texture.gif
+    equal "$(colours_of raw.gif), $(colours_of texture.gif)" "0000ff 00ff00 ff0000, 0000ff 00ff00 ff0000"
+}
+
+@test "a pipe with no end is read ahead only as far as the job goes, or -lookahead says" {
+    three_scenes clip.raw 1 -f rawvideo -pix_fmt rgb24
+    learn() { retrofx -i - -raw 16x16:rgb24 -r 5 -chain palette=auto "$@" < <(cat clip.raw /dev/zero); }
+    learn -t 2 -o timed.gif
+    learn -frames 10 -o counted.gif
+    learn -t 3 -lookahead 2 -o short.gif
+    for result in timed counted short; do equal "$(colours_of $result.gif)" "00ff00 ff0000"; done
+    learn -t 3 -lookahead 0 -o first.gif
+    equal "$(colours_of first.gif)" ff0000
+    learn -ss 1 -t 2 -lookahead 1 -o late.gif
+    learn -ss 2 -o still.png
+    equal "$(colours_of late.gif) $(colours_of still.png)" "00ff00 0000ff"
+    TMPDIR=missing run -1 learn -t 30 -o lost.gif
+    contains "$output" "cannot be kept in missing"
+    TMPDIR=missing learn -t 30 -lookahead 0 -o kept.gif
+    TMPDIR=missing retrofx - -chain palette=auto -o still.png < <(cat "$ROOT/data/sample.png")
+}
+
+@test "a length that is misstated, or frames that -r counts, do not cut the learning short" {
+    three_scenes clip.mkv 4 -c:v ffv1
+    ffmpeg -v error -i clip.mkv -c:v png -f avi - >piped.avi
+    ffmpeg -v error -i clip.mkv -c:v png -movflags frag_every_frame+empty_moov -f mov pieces.mov
+    retrofx -i piped.avi -chain palette=auto -o long.gif
+    retrofx -i - -chain palette=auto -o short.gif < <(cat pieces.mov)
+    retrofx -i - -r 1 -frames 12 -chain palette=auto -o slow.gif < <(cat piped.avi)
+    for result in long short slow; do equal "$(colours_of $result.gif)" "0000ff 00ff00 ff0000"; done
+}
+
+@test "a program that waits for each frame is told that the chain looks ahead" {
+    mkfifo frames
+    exec {feeder}<>frames
+    head -c 12 /dev/zero >&"$feeder"
+    refused 2 "add -lookahead 0" -i frames -raw 2x2:rgb24 -chain palette=auto -hash
+    exec {feeder}>&-
 }
 
 @test "learning repeats none of the reader's notes" {

@@ -102,6 +102,25 @@ spoil() {
     refused 1 "parts/2.mp4: is damaged" clip.mp4 -join parts -newer -o out.mp4
 }
 
+@test "a digest counts a tap's depth and a piped texture's chain, but not a texture's path" {
+    mkdir a b
+    tee a/over.mp4 b/over.mp4 <"$MEDIA/base.mp4" >in.mp4
+    retrofx -q in.mp4 -chain blur -tap input=deep.exr -frames 1 -o out.png
+    equal "$(outcome in.mp4 -chain blur -frames 1 -newer -o out.png)" rendered
+    retrofx in.mp4 -chain blend=a/over.mp4 -tex-end a/over.mp4=loop -part 1/2 -o parts/1.mkv
+    retrofx in.mp4 -chain blend=b/over.mp4 -tex-end b/over.mp4=loop -part 2/2 -o parts/2.mkv
+    retrofx in.mp4 -join parts -o joined.mkv
+    retrofx in.mp4 -tex x=- -chain blend=x -part 1/2 -o parts/1.mkv <a/over.mp4
+    refused 1 "parts/" in.mp4 -join parts -o joined.mkv
+}
+
+@test "-newer knows an output that was made beside a golden" {
+    cp -p "$MEDIA/base.png" in.png
+    retrofx -q in.png -chain hue=9 -expect golden.png -update
+    retrofx -q in.png -chain hue=9 -expect golden.png -o out.png
+    equal "$(outcome in.png -chain hue=9 -expect golden.png -newer -o out.png)" skipped
+}
+
 @test "stored parts still join: 0.1.0's, which have no digest, and 0.2.0's" {
     local stored=$MEDIA/parts
     mkdir parts
