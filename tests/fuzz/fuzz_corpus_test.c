@@ -9,17 +9,11 @@
 #include "support/unit.h"
 
 // A file's folder names its target.
+#define TARGET_ROW(name) {"/corpus/" #name "/", fuzz_##name},
 static const struct {
     const char *folder;
     FuzzTarget *run;
-} targets[] = {
-    {"/corpus/chain/", fuzz_chain},     {"/corpus/container/", fuzz_container},
-    {"/corpus/cube/", fuzz_cube},       {"/corpus/cover/", fuzz_cover},
-    {"/corpus/flo/", fuzz_flo},         {"/corpus/native/", fuzz_native},
-    {"/corpus/palette/", fuzz_palette}, {"/corpus/picture/", fuzz_picture},
-    {"/corpus/preset/", fuzz_preset},   {"/corpus/script/", fuzz_script},
-    {"/corpus/shader/", fuzz_shader},   {"/corpus/shadertoy/", fuzz_shadertoy},
-};
+} targets[] = {FUZZ_TARGETS(TARGET_ROW)};
 
 static void target_takes_file(void **state)
 {

@@ -7,8 +7,14 @@
 
 typedef int FuzzTarget(const uint8_t *data, size_t size);
 
-FuzzTarget fuzz_chain, fuzz_container, fuzz_cover, fuzz_cube, fuzz_flo, fuzz_palette, fuzz_picture,
-    fuzz_preset, fuzz_script, fuzz_shader, fuzz_shadertoy;
+// Each has a folder in corpus. For native, the bytes choose a program, whose machine code must give
+// the interpreter's bits.
+// clang-format off
+#define FUZZ_TARGETS(X)                                           \
+    X(chain) X(command) X(cube) X(palette) X(script)              \
+    X(clip) X(container) X(cover) X(flo) X(picture) X(tags)       \
+    X(native) X(preset) X(shader) X(shadertoy) X(source) X(spirv)
+// clang-format on
 
-// Here the bytes choose a program, whose machine code must give the interpreter's bits.
-FuzzTarget fuzz_native;
+#define DECLARE_TARGET(name) FuzzTarget fuzz_##name;
+FUZZ_TARGETS(DECLARE_TARGET)

@@ -9,6 +9,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "base/scratch.h"
 #include "image/texture_memory.h"
 #include "runner/runner.h"
 
@@ -23,14 +24,25 @@ void stop_for(const char *message)
 
 void require_clear(const Error *error)
 {
-    require(error->status == STATUS_FILE || error->status == STATUS_USAGE,
+    require(error->status == STATUS_FILE || error->status == STATUS_USAGE ||
+                error->status == STATUS_MEMORY,
             "a failure has no status");
     require(error->message[0], "a failure has no message");
 }
 
+bool holds(const uint8_t *data, size_t size, const char *text)
+{
+    return memmem(data, size, text, strlen(text));
+}
+
+char *text_of(const uint8_t *data, size_t size)
+{
+    return memcpy(allocate(size + 1, 1), data, size);
+}
+
 // ---- Files
 
-static char folder[] = P_tmpdir "/retrofx-fuzz-XXXXXX";
+static char *folder;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
@@ -45,10 +57,9 @@ static void remove_folder(void)
 
 static void enter_folder(void)
 {
-    static bool entered;
-    if (entered)
+    if (folder)
         return;
-    entered = true;
+    folder = format_text("%s/retrofx-fuzz-XXXXXX", scratch_folder());
     require(mkdtemp(folder) && chdir(folder) == 0, "cannot make a temporary folder");
     atexit(remove_folder);
 }
@@ -140,25 +151,33 @@ static void require_same(const Texture *a, const Texture *b)
                 "the instruction sets give different pixels");
 }
 
-static void try_graph(const Graph *graph, const Texture *velocity)
+static void draw_both_ways(const Graph *graph, const Texture *sources, bool must_agree)
 {
     static const Rational times[] = {{0, 1}, {86399, 3}};
-    int count;
-    const GraphSource *wanted = graph_sources(graph, &count);
-    Texture *sources = allocate(count, sizeof *sources);
-    for (int i = 0; i < count; i++)
-        sources[i] =
-            velocity && strcmp(wanted[i].name, "velocity") == 0 ? *velocity : *sample_picture();
     Runner *plain = runner_create(graph, (Compute){ISA_BASELINE, 1, .dither = true});
     Runner *best = runner_create(graph, (Compute){cpu_best_isa(), 1, true, {.mode = JIT_ON}});
-    for (int i = 0; i < COUNT_OF(times); i++)
-        require_same(draw(plain, sources, times[i]), draw(best, sources, times[i]));
+    for (int i = 0; i < COUNT_OF(times); i++) {
+        const Texture *a = draw(plain, sources, times[i]), *b = draw(best, sources, times[i]);
+        if (must_agree)
+            require_same(a, b);
+    }
     runner_free(plain);
     runner_free(best);
-    free(sources);
 }
 
-void try_chain(const char *chain, const Texture *velocity)
+static void plan_once(const Graph *graph, const Texture *sources)
+{
+    Runner *runner = runner_create(graph, (Compute){cpu_best_isa(), 1, .dither = true});
+    Size size;
+    Error error = {0};
+    if (!runner_result_size(runner, sources, RATIONAL_ZERO, &size, &error))
+        require_clear(&error);
+    runner_free(runner);
+}
+
+typedef enum { TRIAL_PLAN, TRIAL_DRAW, TRIAL_COMPARE } TrialKind;
+
+static void try_graph(const char *chain, const Texture *velocity, TrialKind kind)
 {
     static const char *const textures[] = {"depth", "velocity", "glow", "other"};
     enter_folder();
@@ -169,9 +188,35 @@ void try_chain(const char *chain, const Texture *velocity)
                             .load_image = load_image};
     Error error = {0};
     Graph *graph = graph_build(&request, &error);
-    if (graph)
-        try_graph(graph, velocity);
-    else
+    if (!graph) {
         require_clear(&error);
+        return;
+    }
+    int count;
+    const GraphSource *wanted = graph_sources(graph, &count);
+    Texture *sources = allocate(count, sizeof *sources);
+    for (int i = 0; i < count; i++)
+        sources[i] =
+            velocity && strcmp(wanted[i].name, "velocity") == 0 ? *velocity : *sample_picture();
+    if (kind == TRIAL_PLAN)
+        plan_once(graph, sources);
+    else
+        draw_both_ways(graph, sources, kind == TRIAL_COMPARE);
+    free(sources);
     graph_free(graph);
+}
+
+void try_chain(const char *chain, const Texture *velocity)
+{
+    try_graph(chain, velocity, TRIAL_COMPARE);
+}
+
+void try_drawing(const char *chain)
+{
+    try_graph(chain, NULL, TRIAL_DRAW);
+}
+
+void try_planning(const char *chain)
+{
+    try_graph(chain, NULL, TRIAL_PLAN);
 }

@@ -1,31 +1,19 @@
-#include "fuzz/targets.h"
-
+// The targets for pictures, clips and their tags.
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
+#include "fuzz/targets.h"
 #include "fuzz/trial.h"
-#include "graph/palette_file.h"
 #include "media/buffer.h"
+#include "media/part_mark.h"
 #include "media/read/blanks.h"
 #include "media/read/crop.h"
 #include "media/read/framing.h"
-#include "media/reader.h"
+#include "media/stamp.h"
 #include "media/write/cover.h"
-
-static bool holds(const uint8_t *data, size_t size, const char *text)
-{
-    return memmem(data, size, text, strlen(text));
-}
-
-// Chain text, and so values and expressions.
-int fuzz_chain(const uint8_t *data, size_t size)
-{
-    char *text = memcpy(allocate(size + 1, 1), data, size);
-    try_chain(text, NULL);
-    free(text);
-    return 0;
-}
+#include "media/write/exif_date.h"
+#include "media/write/geotag.h"
+#include "media/write/timecode.h"
 
 static void look_for_holes(const uint8_t *data, size_t size)
 {
@@ -72,105 +60,30 @@ int fuzz_container(const uint8_t *data, size_t size)
     return 0;
 }
 
-int fuzz_script(const uint8_t *data, size_t size)
+static bool drop_packet(void *context, AVPacket *packet, Error *error)
 {
-    put_file("fuzzed.yaml", data, size);
-    try_chain("fuzzed.yaml", NULL);
-    return 0;
+    (void)context, (void)packet, (void)error;
+    return true;
 }
 
-// ISF's and mpv's too, which are told by their content.
-int fuzz_shader(const uint8_t *data, size_t size)
-{
-    const char *name = holds(data, size, "#pragma stage") ? "fuzzed.slang"
-                       : holds(data, size, "SV_")         ? "fuzzed.hlsl"
-                                                          : "fuzzed.glsl";
-    put_file(name, data, size);
-    const bool has_viewport = strcmp(name, "fuzzed.glsl") == 0 && holds(data, size, "//!HOOK");
-    try_chain(has_viewport ? "fuzzed.glsl=viewport=2x" : name, NULL);
-    return 0;
-}
-
-int fuzz_shadertoy(const uint8_t *data, size_t size)
-{
-    put_file("fuzzed.json", data, size);
-    try_chain("fuzzed.json", NULL);
-    return 0;
-}
-
-// The shaders that a preset can name are fixed, so that the search is of the preset.
-int fuzz_preset(const uint8_t *data, size_t size)
-{
-    static const char slang[] =
-        "#version 450\n"
-        "#pragma parameter GAIN \"Gain\" 1 0 2 0.1\n"
-        "layout(binding = 0) uniform U { mat4 MVP; vec4 SourceSize; uint FrameCount; float GAIN; "
-        "};\n"
-        "#pragma stage vertex\n"
-        "layout(location = 0) in vec4 corner; layout(location = 0) out vec2 at;\n"
-        "void main() { gl_Position = MVP * corner; at = 1.5 * corner.xy; }\n"
-        "#pragma stage fragment\n"
-        "layout(location = 0) in vec2 at; layout(location = 0) out vec4 color;\n"
-        "layout(binding = 1) uniform sampler2D Source, PassFeedback0, OriginalHistory1;\n"
-        "void main() { color = GAIN * texture(Source, at + SourceSize.zw * float(FrameCount)) +\n"
-        "    texture(PassFeedback0, at) - texture(OriginalHistory1, at); }\n";
-    static const char glsl[] =
-        "#pragma parameter GAIN \"Gain\" 1 0 2 0.1\n"
-        "varying vec2 at;\n"
-        "#ifdef VERTEX\n"
-        "attribute vec4 VertexCoord, TexCoord; uniform mat4 MVPMatrix;\n"
-        "void main() { gl_Position = MVPMatrix * VertexCoord; at = 1.5 * TexCoord.xy; }\n"
-        "#else\n"
-        "uniform sampler2D Texture, LUT, FeedbackTexture, PassPrev2Texture; uniform float GAIN;\n"
-        "void main() { gl_FragColor = GAIN * texture2D(Texture, at) * texture2D(LUT, at) +\n"
-        "    texture2D(FeedbackTexture, at) - texture2D(PassPrev2Texture, at); }\n"
-        "#endif\n";
-    static const char base[] = "shaders = 1\nshader0 = a.slang\n";
-    put_file("a.slang", slang, strlen(slang));
-    put_file("a.glsl", glsl, strlen(glsl));
-    put_file("base.slangp", base, strlen(base));
-    put_file("table.png", "", 0);
-    const bool is_glsl = holds(data, size, ".glsl");
-    put_file(is_glsl ? "fuzzed.glslp" : "fuzzed.slangp", data, size);
-    try_chain(is_glsl ? "fuzzed.glslp=2x" : "fuzzed.slangp=2x", NULL);
-    return 0;
-}
-
-int fuzz_palette(const uint8_t *data, size_t size)
-{
-    // By itself first, where a read past the end cannot go unseen.
-    Palette palette = {0};
-    Error error = {0};
-    if (!palette_parse("fuzzed.pal", (const char *)data, size, &palette, &error)) {
-        require_clear(&error);
-        return 0;
-    }
-    require(palette.count > 0 && palette.count <= MAX_PALETTE_COLORS, "a palette's size is wrong");
-    put_file("fuzzed.pal", data, size);
-    try_chain("palette=fuzzed.pal", NULL);
-    return 0;
-}
-
-int fuzz_cube(const uint8_t *data, size_t size)
-{
-    put_file("fuzzed.cube", data, size);
-    try_chain("fuzzed.cube", NULL);
-    return 0;
-}
-
-// Stills and animations, whose headers and framing are read here even where a library has the
-// pixels.
-int fuzz_picture(const uint8_t *data, size_t size)
+static void read_through(const uint8_t *data, size_t size, Rational start)
 {
     enum { MOST_FRAMES = 8 };
     put_file("fuzzed", data, size);
     const ReadOptions options = {.path = "fuzzed",
+                                 .start = start,
                                  .max_frames = MOST_FRAMES,
                                  .salvage = size % 2,
                                  .quiet = true,
                                  .compute = {cpu_best_isa(), 1, .dither = true}};
     Error error = {0};
     Reader *reader = reader_open(&options, &error);
+    const SideTracks *tracks = reader ? reader_side_tracks(reader) : NULL;
+    char timecode[AV_TIMECODE_STR_SIZE];
+    if (tracks && timecode_find(tracks))
+        timecode_shift(timecode, tracks, reader_info(reader));
+    if (tracks)
+        reader_set_packet_sink(reader, drop_packet, NULL);
     ReadResult result = READ_FAILED;
     for (Frame frame; reader && (result = reader_read(reader, &frame, &error)) == READ_FRAME;)
         require(size_equal(frame.picture.size, reader_info(reader)->size),
@@ -178,6 +91,40 @@ int fuzz_picture(const uint8_t *data, size_t size)
     if (result == READ_FAILED)
         require_clear(&error);
     reader_close(reader);
+}
+
+// Stills and animations, whose headers and framing are read here even where a library has the
+// pixels.
+int fuzz_picture(const uint8_t *data, size_t size)
+{
+    read_through(data, size, RATIONAL_ZERO);
+    return 0;
+}
+
+// What is made of FFmpeg's packets, times and tags: clocks, cuts, sound, timecode and parts' marks.
+int fuzz_clip(const uint8_t *data, size_t size)
+{
+    read_through(data, size, (Rational){(int64_t)(size % 3), 20});
+    PartMark mark;
+    Error error = {0};
+    if (holds(data, size, "retrofx part") && !part_mark_read("fuzzed", &mark, &error))
+        require_clear(&error);
+    return 0;
+}
+
+// Places and dates in a tag, whose name is the first line; and an output's stamp.
+int fuzz_tags(const uint8_t *data, size_t size)
+{
+    char *value = text_of(data, size), *key = strsep(&value, "\n");
+    geotag_in_name(key);
+    geotag_in_tag(key, value ? value : "");
+    geotag_in_text(data, size);
+    free(exif_with_date(key).bytes);
+    free(key);
+    put_file("stamped", data, size);
+    const Digest stamp = stamp_read("stamped");
+    require(!digest_is_known(stamp) || holds(data, size, stamp.text), "a stamp is made up");
+    stamp_check_sum("stamped");
     return 0;
 }
 
