@@ -9,7 +9,7 @@
 # SANITIZE=1 builds apart, with clang, ASan and UBSan. WERROR=1 stops at a warning.
 # FFMPEG_PREFIX=DIR builds against the shared FFmpeg libraries there, also apart.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 PREFIX ?= /usr/local
 CORPUS ?= ../shared
 BUILD ?= build/$(if $(SANITIZE),sanitize,release)$(if $(FFMPEG_PREFIX),$(subst /,-,$(abspath $(FFMPEG_PREFIX))))
@@ -128,6 +128,8 @@ $(BUILD)/generated/retrofx-glslang: $(COMPILER_SOURCE) $(COMPILER_SOURCE:.c=.h) 
 	@$(CC) $(SOURCE_FLAGS) -O2 $(COMPILER_LDFLAGS) -s -Wl,--gc-sections $< $(GLSLANG_LIBS) -lm -o $@
 
 $(addprefix $(BUILD)/src/shader/source/launch,.o .traced.o): $(BUILD)/generated/retrofx-glslang
+
+$(patsubst %.c,$(BUILD)/%.o,$(shell grep -rl RETROFX_VERSION src)): Makefile
 
 # stb's JPEG writer shifts bits out of the top of an int, and counts on their being lost.
 $(BUILD)/src/media/write/still_stb.o: private RUNTIME_FLAGS += -fwrapv -fno-sanitize=shift-base
@@ -250,7 +252,8 @@ dist:
 UNIT_TESTS := $(wildcard tests/*/*_test.c)
 CLI_TESTS := $(filter-out tests/conformance/%,$(wildcard tests/*/*.bats))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
-TEST_ENV = RETROFX="$(abspath $(BUILD)/retrofx)" SANITIZE=$(SANITIZE)
+TEST_ENV = RETROFX="$(abspath $(BUILD)/retrofx)" SANITIZE=$(SANITIZE) \
+	OWN_FFMPEG="$(if $(FFMPEG_PREFIX),$(abspath $(FFMPEG_PREFIX))/bin/)ffmpeg"
 
 $(BUILD)/tests/libsupport.a: $(TEST_SUPPORT)
 	@rm -f $@

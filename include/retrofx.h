@@ -38,7 +38,7 @@ typedef struct retrofx_frame {
     retrofx_format format;
 } retrofx_frame;
 
-/* Such as "0.1.0". */
+/* Such as "0.2.0". */
 const char *retrofx_version(void);
 
 /* ---- A chain's life */

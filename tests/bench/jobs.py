@@ -3,6 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
+from statistics import median
 
 from PIL import Image
 
@@ -48,7 +49,7 @@ def bench_hash() -> None:
 
 
 def bench_sprite() -> None:
-    """Nearly all of it is the loading of FFmpeg's libraries. Each time is the mean of 20 runs."""
+    """Nearly all of it is the loading of FFmpeg's libraries. The two take 200 turns."""
     if not EARLIER_RELEASE:
         return
     sprite = WORK / "sprite.png"
@@ -56,9 +57,10 @@ def bench_sprite() -> None:
 
     def start_ms(program: str) -> float:
         command = program, "-i", sprite, "-chain", "palette", "-o", WORK / "sprite-out.png"
-        return sum(wall_ms(lambda: run(*command)) for _ in range(20)) / 20
+        return wall_ms(lambda: run(*command))
 
-    ours, earlier = side_by_side(lambda: start_ms(RETROFX), lambda: start_ms(EARLIER_RELEASE))
+    turns = [(start_ms(RETROFX), start_ms(EARLIER_RELEASE)) for _ in range(200)]
+    ours, earlier = (median(times) for times in zip(*turns))
     costs("A sprite through `palette`", ours, "release 0.1.0", earlier, at_most=1)
 
 
@@ -85,6 +87,14 @@ def bench_sequence() -> None:
     together, alone = side_by_side(lambda: job_ms(*command), lambda: job_ms(*command, threads=1))
     faster_by("`gameboy` on a sequence of PNGs", together, "one thread", alone,
               at_least=0.85 * THREADS)
+
+
+def bench_animation() -> None:
+    """30 frames of 1080p, each of which is decoded alone and then drawn over the last."""
+    command = WORK / "pan.gif", "-chain", "gameboy", "-f", "null"
+    run(RETROFX, "-q", pan(), "-frames", 30, "-o", command[0])
+    together, alone = side_by_side(lambda: job_ms(*command), lambda: job_ms(*command, threads=1))
+    faster_by("`gameboy` on a GIF", together, "one thread", alone, at_least=0.85 * THREADS)
 
 
 def bench_memory_in_length() -> None:
