@@ -88,6 +88,26 @@ packet_at() {
     all_refused "-salvage" ./*
 }
 
+@test "text after a whole stream is no damage, but is in place of its end" {
+    take
+    rm a.nut
+    ff -i a.mp4 -c:a mp3 -f avi - >live.avi
+    hashes ./* >../whole
+    for file in ./*; do echo 'Recording finished at 12:00' >>"$file"; done
+    equal "$(hashes ./*)" "$(<../whole)"
+    for file in a.ts a.flv live.mkv fragments.mp4; do
+        equal "$(hashes -i - < <(cat $file) 2>&1 | field 3)" "$(grep "/$file" ../whole | field 3)"
+    done
+    cut_off ./*
+    for file in ./*; do seq 50000 >>"$file"; done
+    all_refused "-salvage" ./*
+}
+
+@test "small frames of MPEG-PS have the same times from a pipe" {
+    ff -f lavfi -i testsrc=64x48:25:d=0.4 small.mpg
+    equal "$(hashes -i - < <(cat small.mpg) | field 1 | xargs)" "$(seq -f %f 0 0.04 0.37 | xargs)"
+}
+
 @test "a hole is seen on any number of threads, and what follows it is salvaged" {
     take
     blank 50 4000 ./*

@@ -81,16 +81,20 @@ static void pass_junk(Framing *framing, uint8_t byte)
         framing->junk_began_within_unit =
             byte == 0 && window_follows_zeros(&framing->window, framing->position);
     }
-    framing->junk_is_blank &= is_padding(byte);
+    framing->junk_is_blank &= is_padding(byte, framing->junk_began_as_text);
     framing->position = framing->closed && framing->found ? NOWHERE : framing->position + 1;
 }
 
-static void step(Framing *framing, const uint8_t *bytes)
+static void step(Framing *framing)
 {
-    bool lost = framing->junk_from >= 0;
-    int64_t length = lost && !framing->rules->is_landmark(framing, bytes)
-                         ? 0
-                         : framing->rules->measure(framing, bytes);
+    const bool lost = framing->junk_from >= 0;
+    if (!lost)
+        framing->junk_began_as_text = window_has_text_from(&framing->window, framing->position);
+    const uint8_t *bytes;
+    window_see(&framing->window, framing->position, &bytes);
+    const bool in_text = framing->junk_began_as_text && (!lost || framing->junk_is_blank);
+    const bool may_be_unit = !in_text && (!lost || framing->rules->is_landmark(framing, bytes));
+    const int64_t length = may_be_unit ? framing->rules->measure(framing, bytes) : 0;
     if (length <= 0) {
         pass_junk(framing, bytes[0]);
         return;
@@ -113,7 +117,7 @@ void framing_walk(Framing *framing, int64_t until)
     follow_checksum(framing);
     const uint8_t *bytes;
     while (framing->position < until && window_see(window, framing->position, &bytes) > 0) {
-        step(framing, bytes);
+        step(framing);
         follow_checksum(framing);
     }
     window_forget(window, framing->position);
@@ -127,7 +131,7 @@ void framing_jump(Framing *framing, int64_t place)
     bool restarts = framing->rules->never_jumps;
     framing->position = restarts ? 0 : place;
     framing->junk_from = restarts ? -1 : place;
-    framing->found = framing->closed = false;
+    framing->found = framing->closed = framing->junk_began_as_text = false;
     framing->checksum.until = framing->parent_end = 0;
     framing->flaw_count = framing->stream_count = 0;
     framing->units = NOWHERE; // there is no counting them now

@@ -51,7 +51,7 @@ struct Framing {
     int flaw_count;
     bool found;         // a unit has been met since the start or a jump
     bool junk_is_blank; // so far
-    bool junk_began_within_unit;
+    bool junk_began_as_text, junk_began_within_unit;
 
     // The rules set these.
     bool closed; // nothing is known to be missing, whatever follows

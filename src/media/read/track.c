@@ -52,6 +52,12 @@ static int64_t usual_duration(const Track *track)
                         track->time_base);
 }
 
+// From a pipe, FFmpeg gives the first frame's time to a second that is in the same packet.
+static bool shares_first_packet(const Track *track, int64_t timestamp)
+{
+    return demuxer_is(&track->demuxer, "mpeg") && timestamp == track->demuxer.video->start_time;
+}
+
 // Gives the frame a timestamp from the origin that is later than the last one's.
 static void stamp(Track *track, AVFrame *frame)
 {
@@ -72,9 +78,9 @@ static void stamp(Track *track, AVFrame *frame)
             track->origin = own;
         frame->pts = av_sat_sub64(own, track->origin);
         // A repeated timestamp is nudged; a clock that has gone far back is not believed.
+        const bool is_far_back = frame->pts < last - demuxer_ticks(&track->demuxer, 1);
         if (!first && frame->pts <= last)
-            frame->pts =
-                frame->pts < last - demuxer_ticks(&track->demuxer, 1) ? following : last + 1;
+            frame->pts = is_far_back || shares_first_packet(track, own) ? following : last + 1;
     }
     int64_t duration =
         av_rescale_q(frame_duration(frame), track->demuxer.video->time_base, track->time_base);

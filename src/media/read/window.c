@@ -75,12 +75,33 @@ int64_t window_see(Window *window, int64_t place, const uint8_t **bytes)
     return count;
 }
 
+static bool is_all_text(const uint8_t *bytes, int64_t count)
+{
+    while (count > 0 && is_text(bytes[count - 1]))
+        count--;
+    return count == 0;
+}
+
+bool window_has_text_from(Window *window, int64_t place)
+{
+    enum { LONGEST_NAME = 16 };
+    const uint8_t *bytes;
+    int64_t count = window_see(window, place, &bytes);
+    count = FFMIN(count, WINDOW_PEEK);
+    if (!count || !is_all_text(bytes, count) || (count <= LONGEST_NAME && bytes[count - 1] != '\n'))
+        return false;
+    window_see(window, place - WINDOW_HINDSIGHT, &bytes);
+    // MP3's frames are filled out with one letter.
+    return !is_all_text(bytes, WINDOW_HINDSIGHT) || !memcmp(bytes, bytes + 1, WINDOW_HINDSIGHT - 1);
+}
+
 bool window_is_blank_from(Window *window, int64_t place)
 {
+    const bool in_text = window_has_text_from(window, place);
     const uint8_t *bytes;
     for (int64_t count; (count = window_see(window, place, &bytes)) > 0; place += count)
         for (int64_t i = 0; i < count; i++)
-            if (!is_padding(bytes[i]))
+            if (!is_padding(bytes[i], in_text))
                 return false;
     return true;
 }

@@ -34,13 +34,23 @@ int64_t window_size(const Window *window);
 // WINDOW_PEEK where there are so many, and otherwise zeros follow to make up that number.
 int64_t window_see(Window *window, int64_t place, const uint8_t **bytes);
 
-// Whether all from that place onward is padding.
+// Whether text begins at that place, such as a logger or a web server adds to the end of a stream.
+// A few letters may be the name of a unit that is cut, and text that began earlier has replaced
+// one.
+bool window_has_text_from(Window *window, int64_t place);
+
+// Whether all from that place onward is padding, or such text.
 bool window_is_blank_from(Window *window, int64_t place);
 
 // Zeros that begin within the last frame are no padding: a crash left them unwritten.
 bool window_follows_zeros(Window *window, int64_t place);
 
-static inline bool is_padding(uint8_t byte)
+static inline bool is_text(uint8_t byte)
 {
-    return byte == 0 || byte == 0xff;
+    return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\r' || byte == '\t';
+}
+
+static inline bool is_padding(uint8_t byte, bool in_text)
+{
+    return byte == 0 || byte == 0xff || (in_text && is_text(byte));
 }
