@@ -194,6 +194,8 @@ Path("negative.tif").write_bytes(data.replace(black_is_zero, black_is_zero[:-2] 
     done
     convert "$MEDIA/15_pal_trns.png" -background black -alpha background -type PaletteAlpha pa.tif
     all_hash_to "$(md5_of pa.tif)" pa.tif
+    convert "$MEDIA/base.png" -colorspace lab lab.tif
+    all_refused "a TIFF in Lab colour" lab.tif
 }
 
 @test "an icon's mask and a grey TGA's alpha are transparency" {

@@ -5,6 +5,7 @@
 enum {
     TAG_SUBFILE_TYPE = 254,
     TAG_COMPRESSION = 259,
+    TAG_PHOTOMETRIC = 262,
     TAG_ORIENTATION = 274,
     TAG_TILE_WIDTH = 322,
     TAG_EXTRA_SAMPLES = 338,
@@ -16,6 +17,7 @@ enum {
 
 enum { BIG_TIFF = 43 };
 enum { COMPRESSION_OLD_JPEG = 6, COMPRESSION_JPEG = 7 };
+enum { PHOTOMETRIC_FIRST_LAB = 8, PHOTOMETRIC_LAST_LAB = 10 };
 enum { SUBFILE_THUMBNAIL = 1, EXTRA_PREMULTIPLIED_ALPHA = 1, SAMPLE_SIGNED = 2, SAMPLE_FLOAT = 3 };
 
 // Zero if it lies outside the file. None is so large that a few of them could overflow.
@@ -117,13 +119,16 @@ static bool is_whole(Bytes file, size_t directory)
     return end + word_size(file) <= file.size;
 }
 
-// FFmpeg gives a black or a wrong picture for each of these, with no error. NULL for others.
+// For each of these, FFmpeg gives a wrong picture or does not name the cause. NULL for others.
 static const char *unreadable_kind(Bytes file, size_t directory)
 {
     const size_t samples = tag_number(file, directory, TAG_SAMPLE_FORMAT);
     const size_t compression = tag_number(file, directory, TAG_COMPRESSION);
+    const size_t meaning = tag_number(file, directory, TAG_PHOTOMETRIC);
     if (tag_number(file, directory, TAG_SUBFILE_TYPE) & SUBFILE_THUMBNAIL)
         return "a camera raw file";
+    if (meaning >= PHOTOMETRIC_FIRST_LAB && meaning <= PHOTOMETRIC_LAST_LAB)
+        return "a TIFF in Lab colour";
     if (samples == SAMPLE_SIGNED)
         return "a TIFF of signed samples";
     return compression == COMPRESSION_OLD_JPEG ? "a TIFF with old-style JPEG compression" : NULL;
