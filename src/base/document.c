@@ -226,7 +226,7 @@ static bool add_entry(Loader *loader, Element *map, const Element *key, const El
                        key->text, before->text, key->text);
     if (is_blank(value))
         return fail_at(loader->error, key->at, "%.40s: %s", key->text, EMPTY_VALUE_ADVICE);
-    if (map->count > 2 * MAX_KEYS)
+    if (map->count == 2 * MAX_KEYS)
         return fail_at(loader->error, key->at, "a map is limited to %d keys", MAX_KEYS);
     for (int i = 0; loader->is_foreign && i < map->count; i += 2)
         if (strcmp(map->items[i]->text, key->text) == 0) {

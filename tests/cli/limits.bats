@@ -26,7 +26,7 @@ with_limit() {
     pass=$'//!HOOK MAIN\n//!BIND HOOKED\nvec4 hook() { return HOOKED_texOff(0); }'
     { printf '//!PARAM p\n//!TYPE ENUM int\n' && seq -f c%g 4000 && echo "$pass"; } >choices.hook
     { seq -f $'//!PARAM p%g\n//!TYPE float\n1' 500 && echo "$pass"; } >r.hook
-    { printf '/*{"INPUTS": []' && seq -f ', "k%g": 1' 3000 && echo '}*/ void main() {}'; } >keys.fs
+    { printf '/*{"INPUTS": []' && seq -f ', "k%g": 1' 2048 && echo '}*/ void main() {}'; } >keys.fs
     head -c 3000000 /dev/zero | tr '\0' '#' >long.inc
     printf '#include "long.inc"\n%.0s' 1 2 >twice.glslp
     refused 2 "limited to 16 KiB" -size 8x8 -chain choices.hook -f null
