@@ -1,7 +1,5 @@
 #include "job/source.h"
 
-#include <sys/stat.h>
-
 #include "base/names.h"
 #include "base/scalar.h"
 #include "base/stage_clock.h"
@@ -114,7 +112,5 @@ TimedTexture source_as_texture(const Job *job, int index, const MediaInfo *input
 bool source_is_pipe(const Job *job, int index)
 {
     const char *path = job->source_paths[index];
-    struct stat status;
-    return path &&
-           (is_standard_stream(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)));
+    return path && !file_can_reopen(path);
 }
