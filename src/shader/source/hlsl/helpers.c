@@ -237,14 +237,27 @@ const char *helper_for_operator(Helpers *helpers, const char *sign, HlslType lef
     return is_mistaken(sign, left, right) ? define_operator(helpers, sign, left, right) : NULL;
 }
 
-// glslang's mul takes only matrices of floats.
+// glslang fills a matrix with a scalar's bits as they are.
+const char *helper_for_cast(HlslType wanted, HlslType operand)
+{
+    return is_matrix(wanted) && operand.shape == HLSL_SCALAR && !operand.rank &&
+                   !operand.structure && operand.kind != wanted.kind
+               ? kind_names[wanted.kind]
+               : NULL;
+}
+
+// glslang's mul takes only matrices of floats, and other operands only of one kind.
 const char *helper_for_product(Helpers *helpers, HlslType left, HlslType right)
 {
-    if (!(is_matrix(left) && left.kind != HLSL_FLOAT) &&
-        !(is_matrix(right) && right.kind != HLSL_FLOAT))
+    const bool has_matrix = is_matrix(left) || is_matrix(right);
+    if (has_matrix ? !(is_matrix(left) && left.kind != HLSL_FLOAT) &&
+                         !(is_matrix(right) && right.kind != HLSL_FLOAT)
+                   : left.kind == right.kind)
         return NULL;
     if (left.shape == HLSL_SCALAR || right.shape == HLSL_SCALAR)
         return define_operator(helpers, "*", left, right);
+    if (!has_matrix)
+        return "dot";
     Arena *arena = helpers->arena;
     const HlslKind kind = hlsl_arithmetic(left, right).kind;
     const char *own = kind_names[kind], *a = parameter_kind(left, kind),

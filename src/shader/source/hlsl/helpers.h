@@ -17,6 +17,8 @@ const char *helper_for_swizzle(Helpers *helpers, Token parts, HlslKind kind);
 const char *helper_for_product(Helpers *helpers, HlslType left, HlslType right);
 const char *helper_for_operator(Helpers *helpers, const char *sign, HlslType left, HlslType right);
 const char *helper_for_choice(Helpers *helpers, HlslType condition, HlslType choices);
+// To be called on the operand, within the cast.
+const char *helper_for_cast(HlslType wanted, HlslType operand);
 // For `left SIGN= right`.
 const char *helper_for_assignment(Helpers *helpers, const char *sign, HlslType left,
                                   HlslType right);

@@ -200,7 +200,12 @@ static HlslType read_bracketed(HlslReader *reader)
     const int start = reader->at;
     HlslType type;
     if (accept_type(reader, &type) && accept(reader, ")")) {
-        type.varies = read_expression(reader, UNARY).varies;
+        const int first = reader->at;
+        const HlslType operand = read_expression(reader, UNARY);
+        const char *helper = helper_for_cast(type, operand);
+        if (helper)
+            edits_wrap(&reader->edits, helper, first, reader->at);
+        type.varies = operand.varies;
         return type;
     }
     reader->at = start;
@@ -249,7 +254,13 @@ static HlslType read_operand(HlslReader *reader)
         // glslang's preprocessor drops the '#' of 1.#INF.
         if (token_is(token, "1.INF"))
             edits_replace(&reader->edits, reader->at, "1e999");
-        type = number_type(take(reader));
+        type = number_type(token);
+        // It gives a half a type of its own, which it cannot mix with an int.
+        if (type.kind == HLSL_FLOAT && tolower((unsigned char)token.start[token.length - 1]) == 'h')
+            edits_replace(
+                &reader->edits, reader->at,
+                arena_format(reader->edits.arena, "%.*sf", token.length - 1, token.start));
+        take(reader);
     } else {
         return UNKNOWN;
     }
