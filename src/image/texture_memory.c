@@ -43,6 +43,9 @@ size_t texture_bytes(TextureInfo info)
 void *allocate_pixels(size_t bytes)
 {
     bool huge = bytes >= HUGE_PAGE;
+    // A frame of 1080p falls just short of four, and the last would be 500 small pages.
+    if (huge && bytes % HUGE_PAGE > HUGE_PAGE * 3 / 4)
+        bytes += HUGE_PAGE - bytes % HUGE_PAGE;
     void *memory = try_allocate(bytes, huge ? HUGE_PAGE : CACHE_LINE);
     // Scattered taps miss the TLB at every row of a texture held in small pages.
     if (memory && huge)
