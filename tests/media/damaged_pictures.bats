@@ -29,6 +29,26 @@ make_hole() {
     all_refused damaged a.*
 }
 
+@test "runs that end within the last row are a cut" {
+    photo 64x48 -compress rle -write a.tga a.pcx
+    retrofx -q -f null a.*
+    truncate -s -20 a.*
+    all_refused "cut off" a.*
+}
+
+@test "an animated WebP whose later frames are zeros is damaged" {
+    retrofx -q "$MEDIA/base.mp4" -frames 4 -o a.webp
+    size=$(stat -c %s a.webp)
+    truncate -s "$(LC_ALL=C grep -abo ANMF a.webp | sed -n '3s/:.*//p')" a.webp
+    # Whole empty chunks, to which libwebp has no objection.
+    truncate -s +$(((size - $(stat -c %s a.webp)) / 8 * 8)) a.webp
+    build '
+data = Path("a.webp").read_bytes()
+Path("a.webp").write_bytes(b"RIFF" + struct.pack("<I", len(data) - 8) + data[8:])'
+    all_refused damaged a.webp
+    equal "$(hashes -salvage a.webp | wc -l)" 2
+}
+
 @test "an APNG's frame that is narrower than its data is refused" {
     build 'png("a.png", 8, 8, 0, TWO_FRAMES, frame_control(0, 8), chunk(b"IDAT", square(8, 8, 0)),
     frame_control(1, 4), second_frame(square(8, 8, 0)))'
@@ -47,6 +67,9 @@ make_hole() {
     head -c-1 a.gif >unended.gif
     equal "$(hashes padded.* | field 3)" "$(hashes a.* | field 3)"
     equal "$(hashes unended.* | field 3)" "$(hashes a.{gif,jpg,png} | field 3)"
+
+    { cat unended.jpg && printf 'U%.0s' {1..100} && bytes ffd9; } >filled.jpg
+    equal "$(hashes filled.jpg)" "$(hashes a.jpg)"
 
     photo 47x32 -write png24:odd.png sizeless.bmp
     overwrite sizeless.bmp 2 00000000

@@ -26,6 +26,18 @@ for kind, channels in (4, 1), (6, 3):
     equal "$(hashes -ss 0.1 ./*.png | runs_of 3)" "4 $(md5_of -size 2x2 'xc:#333333')"
 }
 
+@test "what FFmpeg clears of an APNG with no alpha is black" {
+    for i in 1 2 3 4; do
+        convert -size 40x30 xc:black -fill white -draw "rectangle $((i * 5)),4 $((i * 5 + 7)),14" png24:$i.png
+    done
+    for format in rgb24 rgb48be gray pal8; do
+        ff -i %d.png -vf format=rgb24,format=$format -sws_dither none $format.apng
+        retrofx -q $format.apng -o "got-$format-%d.png"
+        equal "$(identify -format '%[opaque] ' "got-$format"-?.png)" "true true true true "
+        equal "$(pixel "got-$format-4.png" 12 8)" 0,0,0,255
+    done
+}
+
 @test "a GIF in parts is one still, and bare canvas is transparent" {
     build '
 gif_row("parts.gif", 3, gif_dot(0, (255, 0, 0)), gif_dot(1, (0, 255, 0)))
@@ -112,6 +124,36 @@ Path("b.avif").write_bytes(data)'
     avifenc -s 10 --lossless --fps 10 [246].png a.avif
     equal "$(hashes a.avif | field 3)" "$(hashes [246].png | field 3)"
     equal "$(hashes -ss 0.2 -i <(cat a.avif) | field 3)" "$(md5_of 6.png)"
+}
+
+@test "an animated AVIF is turned, and has its colours when it is lossless with a profile" {
+    avifenc -s 10 --lossless --irot 1 "$MEDIA/18_icc_swapped.png"{,} a.avif
+    retrofx -q "$MEDIA/18_icc_swapped.png" -o shown.png
+    equal "$(hashes a.avif | runs_of 3)" "2 $(md5_of shown.png -rotate 270)"
+}
+
+@test "a TIFF's unnamed channel is alpha, unless Photoshop saved a selection there" {
+    local save=(convert 'xc:#c83c2840' -depth 8 -define tiff:alpha=unspecified)
+    "${save[@]}" plain.tif
+    "${save[@]}" -define 'tiff:software=Adobe Photoshop 25' selection.tif
+    equal "$(hashes plain.tif selection.tif | field 3)" "$(md5_of 'xc:#c83c2840') $(md5_of 'xc:#c83c28')"
+}
+
+@test "a JPEG that a phone adds to a photo is no second frame, but another photo is" {
+    photo 32x24 depth.jpg
+    build '
+exif = b"Exif\0\0II*\0" + struct.pack("<IHI", 8, 0, 0)
+data = Path("depth.jpg").read_bytes()
+Path("photo.jpg").write_bytes(data[:2] + struct.pack(">2H", 0xFFE1, 2 + len(exif)) + exif + data[2:])'
+    equal "$(hashes -q <(cat photo.jpg depth.jpg) | wc -l)" 1
+    equal "$(hashes -q <(cat photo.jpg photo.jpg photo.jpg) | wc -l)" 3
+}
+
+@test "a BMP of 16 bits keeps its alpha, and a PAM of inks is not taken for RGBA" {
+    convert 'xc:#cc332244' -define bmp:subtype=ARGB4444 a.bmp
+    all_hash_to "$(md5_of 'xc:#cc332244')" a.bmp
+    convert xc:red -colorspace cmyk inks.pam
+    all_refused "a PAM of inks" inks.pam
 }
 
 @test "a HEIC or an AVIF has its own size and goes through its profile" {

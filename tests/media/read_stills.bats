@@ -103,8 +103,8 @@ with_png_chunk() {
 
 @test "an ICC profile is converted to sRGB, in every format that holds one" {
     convert "$MEDIA/18_icc_swapped.png" -type truecolor -quality 100 -write a.jpg \
-        -depth 8 -write b.tif -define webp:lossless=true -write c.webp -depth 16 png48:d.png
-    retrofx -chain copy -o 'out/{name}.png' "$MEDIA/18_icc_swapped.png" a.jpg b.tif c.webp d.png
+        -depth 8 -write b.tif -write e.bmp -define webp:lossless=true -write c.webp -depth 16 png48:d.png
+    retrofx -chain copy -o 'out/{name}.png' "$MEDIA/18_icc_swapped.png" a.jpg b.tif c.webp d.png e.bmp
     for file in out/*; do
         near "$(pixel "$file" 2 2)" "$GREEN" 3
     done

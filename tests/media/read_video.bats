@@ -127,6 +127,23 @@ flat_md5s() {
     equal "$(hashes -i - < <(cat "$MEDIA/cropped.mkv") | field 2)" 48x32
 }
 
+@test "a crop that parts pixels from their shared chroma leaves colour in its place" {
+    ff -f lavfi -i testsrc2=32x32:d=0.04 -c:v libx264 whole.mp4
+    build '
+data = bytearray(Path("whole.mp4").read_bytes())
+box = struct.pack(">I4s8i", 40, b"clap", 30, 1, 26, 1, 0, 1, 0, 1)
+at = data.rindex(b"moov")
+for name in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1":
+    at = data.index(name, at)
+    size = int.from_bytes(data[at - 4:at], "big")
+    data[at - 4:at] = (size + len(box)).to_bytes(4, "big")
+data[at - 4 + size:at - 4 + size] = box
+Path("cropped.mp4").write_bytes(data)'
+    retrofx -q whole.mp4 cropped.mp4 -o '{name}.png'
+    equal "$(size_of cropped.png)" 30x26
+    equal "$(md5_of cropped.png -crop 26x22+0+0)" "$(md5_of whole.png -crop 26x22+1+3)"
+}
+
 @test "a pause in the video is not a jump of the clock" {
     ff -f lavfi -i "testsrc2=32x32:5:d=16,select='lt(t,0.3)+gt(t,15.5)'" -f lavfi -i sine=d=16:r=16000 \
         -vsync vfr -c:v libx264 -bf 0 -c:a mp2 sound.ts -vsync vfr -c:v libx264 -bf 0 -an silent.ts

@@ -299,9 +299,12 @@ static bool start(PngClip *clip, const Input *input, Error *error)
         animation_add_frame(animation, (Patch){.area.size = animation->size}, (Rational){1, 1});
         clip->base.patch_count = 1;
     }
-    animation->has_alpha |= clip->translucent;
-    return screen_open(&clip->base.screen, animation->size,
-                       png_pixel_format(image->header, animation->has_alpha), error);
+    // FFmpeg clears parts of a clip that has no alpha, and means black by it.
+    animation->has_alpha = clip->translucent;
+    const bool opened = screen_open(&clip->base.screen, animation->size,
+                                    png_pixel_format(image->header, animation->has_alpha), error);
+    clip->base.screen.is_opaque = !animation->has_alpha;
+    return opened;
 }
 
 Clip *apng_open(const Input *input, Error *error)

@@ -142,13 +142,22 @@ bool crop_apply(const Crop *crop, AVFrame *frame)
     // A frame of another size has been cropped by its codec, or is not what the header describes.
     if (frame->width != crop->width || frame->height != crop->height)
         return true;
-    // Pixels that are packed together with their shared chroma cannot be parted.
     const AVPixFmtDescriptor *format = av_pix_fmt_desc_get(frame->format);
-    int shift =
-        format->flags & AV_PIX_FMT_FLAG_PLANAR ? 0 : crop->left % (1 << format->log2_chroma_w);
-    frame->crop_left = crop->left - shift;
-    frame->crop_right = crop->right + shift;
-    frame->crop_top = crop->top;
+    const int left = crop->left % (1 << format->log2_chroma_w);
+    const int top = crop->top % (1 << format->log2_chroma_h);
+    frame->crop_left = crop->left - left;
+    frame->crop_right = crop->right;
+    frame->crop_top = crop->top - top;
     frame->crop_bottom = crop->bottom;
-    return av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED) >= 0;
+    if (av_frame_apply_cropping(frame, AV_FRAME_CROP_UNALIGNED) < 0)
+        return false;
+    frame->crop_left = left;
+    frame->crop_top = top;
+    return true;
+}
+
+Area crop_remainder(const AVFrame *frame)
+{
+    const int left = (int)frame->crop_left, top = (int)frame->crop_top;
+    return left || top ? (Area){left, top, {frame->width - left, frame->height - top}} : (Area){0};
 }

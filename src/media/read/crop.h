@@ -4,6 +4,7 @@
 
 #include <libavformat/avformat.h>
 
+#include "media/read/picture.h"
 #include "media/read/window.h"
 
 typedef struct {
@@ -15,5 +16,9 @@ typedef struct {
 // The window must still hold the container's header.
 Crop crop_read(Window *window, const AVFormatContext *container, const AVStream *video);
 
-// False if FFmpeg cannot do it.
+// False if FFmpeg cannot do it. Pixels that share their chroma are not parted, so a few may be
+// left.
 bool crop_apply(const Crop *crop, AVFrame *frame);
+
+// What is to be shown of a frame that has been through crop_apply; zero for all of it.
+Area crop_remainder(const AVFrame *frame);

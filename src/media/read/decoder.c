@@ -8,6 +8,7 @@
 #include "base/scalar.h"
 #include "image/texture_memory.h"
 #include "media/ffmpeg_compat.h"
+#include "media/read/picture.h"
 #include "media/read/symptoms.h"
 
 // Each thread holds frames of its own, and FFmpeg advises against more.
@@ -248,6 +249,8 @@ DecodeResult decoder_receive(Decoder *decoder, AVFrame *frame, Error *error)
         if (code >= 0 && decoder->context->codec_id == AV_CODEC_ID_DPX &&
             frame->color_trc == AVCOL_TRC_LINEAR)
             frame->color_trc = AVCOL_TRC_UNSPECIFIED;
+        if (code >= 0 && decoder->context->codec_id == AV_CODEC_ID_AV1)
+            frame_name_planes_rgb(frame);
         if (!failed)
             return code >= 0 ? DECODE_FRAME : code == AVERROR_EOF ? DECODE_END : DECODE_NEEDS_INPUT;
     }

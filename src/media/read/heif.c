@@ -211,16 +211,6 @@ static bool decode_as_video(const Input *input, const HeifItem *item, int thread
     return picture->frame;
 }
 
-// With no matrix, the planes are green, blue and red. Decoders say so only if the colour is sRGB.
-static void name_planes_rgb(AVFrame *frame)
-{
-    if (frame->colorspace == AVCOL_SPC_RGB)
-        frame->format = frame->format == AV_PIX_FMT_YUV444P     ? AV_PIX_FMT_GBRP
-                        : frame->format == AV_PIX_FMT_YUV444P10 ? AV_PIX_FMT_GBRP10
-                        : frame->format == AV_PIX_FMT_YUV444P12 ? AV_PIX_FMT_GBRP12
-                                                                : frame->format;
-}
-
 // libheif's own test misses an alpha that is not turned with the colour, as libavif once wrote it.
 static bool is_alpha(const HeifItem *auxiliary)
 {
@@ -317,7 +307,7 @@ static bool decode(const Input *input, Bytes file, const HeifItem *item, int thr
     take_tags(tags, frame);
     if (frame->colorspace == AVCOL_SPC_UNSPECIFIED)
         frame->colorspace = AVCOL_SPC_BT470BG;
-    name_planes_rgb(frame);
+    frame_name_planes_rgb(frame);
     // The orientation in EXIF only repeats the layout's, which replaces it.
     read_exif(item, still);
     heif_layout_read(file, picture);

@@ -196,6 +196,14 @@ static bool decode_dct(AVBufferRef *file, Layout layout, Picture *picture, Damag
            damage_survive(damage, error, "%s", attempt.errors[1].message);
 }
 
+static bool has_exif(Bytes file)
+{
+    for (Segment segment; take_segment(&file, &segment) && segment.marker != START_OF_SCAN;)
+        if (is_application(segment, APP1, "Exif"))
+            return true;
+    return false;
+}
+
 bool jpeg_decode(AVBufferRef *file, Still *still, Damage *damage, int threads, Error *error)
 {
     Bytes whole = {file->data, file->size}, rest = whole;
@@ -207,8 +215,11 @@ bool jpeg_decode(AVBufferRef *file, Still *still, Damage *damage, int threads, E
     }
     // The segment that the walk could not take may be a table, and cut short.
     layout.has_bad_table |= !layout.has_end && memmem(rest.data, rest.size, "\xff\xc4", 2);
-    still->is_stream = layout.has_end && !layout.has_companions && rest.size > 3 &&
-                       memcmp(rest.data, whole.data, 3) == 0;
+    const bool has_next = layout.has_end && !layout.has_companions && rest.size > 3 &&
+                          memcmp(rest.data, whole.data, 3) == 0;
+    // Some phones add a depth map with no index, but it has no EXIF of its own.
+    still->has_more_pages = has_next && has_exif(whole) && !has_exif(rest);
+    still->is_stream = has_next && !still->has_more_pages;
     if (still->is_stream)
         return true;
     const int kind = layout.frame_marker;

@@ -50,10 +50,10 @@ static void on_error(j_common_ptr jpeg)
     longjmp(reading->escape, 1);
 }
 
-static size_t trailing_zeros(const uint8_t *start, const uint8_t *end)
+static size_t trailing_run(const uint8_t *start, const uint8_t *end, uint8_t byte)
 {
     size_t count = 0;
-    while (end > start && *--end == 0)
+    while (end > start && *--end == byte)
         count++;
     return count;
 }
@@ -61,8 +61,12 @@ static size_t trailing_zeros(const uint8_t *start, const uint8_t *end)
 // What a scan leaves over is padding, or else a sign that its blocks have been miscounted.
 static bool is_padding(const Reading *reading, size_t count)
 {
-    return reading->jpeg.input_scan_number == 0 || count <= STRAY_BYTES || reading->ran_out ||
-           trailing_zeros(reading->scans->file.data, reading->jpeg.src->next_input_byte) >= count;
+    if (reading->jpeg.input_scan_number == 0 || count <= STRAY_BYTES || reading->ran_out)
+        return true;
+    const uint8_t *end = reading->jpeg.src->next_input_byte, filler = end[-1];
+    const size_t run = trailing_run(reading->scans->file.data, end, filler);
+    // A longer run has been taken for blocks. has_hole judges one of zeros.
+    return run >= count && (filler == 0 || run <= count + STRAY_BYTES);
 }
 
 static void on_message(j_common_ptr jpeg, int level)
@@ -129,7 +133,7 @@ static void read_rows(Reading *reading, Picture *picture)
     struct jpeg_decompress_struct *jpeg = &reading->jpeg;
     // A download that was cut short may be filled out with zeros, which must not pass for pixels.
     Bytes file = reading->scans->file;
-    const size_t zeros = trailing_zeros(file.data, file.data + file.size);
+    const size_t zeros = trailing_run(file.data, file.data + file.size, 0);
     if (!reading->scans->has_end && zeros > STRAY_BYTES)
         file.size -= zeros - 1;
     jpeg_create_decompress(jpeg);

@@ -63,6 +63,15 @@ AVFrame *blank_frame(enum AVPixelFormat format, Size size)
     return frame;
 }
 
+void frame_name_planes_rgb(AVFrame *frame)
+{
+    if (frame->colorspace == AVCOL_SPC_RGB)
+        frame->format = frame->format == AV_PIX_FMT_YUV444P     ? AV_PIX_FMT_GBRP
+                        : frame->format == AV_PIX_FMT_YUV444P10 ? AV_PIX_FMT_GBRP10
+                        : frame->format == AV_PIX_FMT_YUV444P12 ? AV_PIX_FMT_GBRP12
+                                                                : frame->format;
+}
+
 float *frame_float_row(const AVFrame *frame, int channel, int64_t y)
 {
     const int plane = av_pix_fmt_desc_get(frame->format)->comp[channel].plane;

@@ -46,6 +46,9 @@ bool picture_adopt_pixels(Picture *picture, void *pixels, enum AVPixelFormat for
 // A frame of zeros. NULL if memory runs out.
 AVFrame *blank_frame(enum AVPixelFormat format, Size size);
 
+// With no matrix, the planes are green, blue and red. Decoders say so only if the colour is sRGB.
+void frame_name_planes_rgb(AVFrame *frame);
+
 // Of one channel, in a frame whose planes are floats.
 float *frame_float_row(const AVFrame *frame, int channel, int64_t y);
 

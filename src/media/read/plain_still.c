@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/scalar.h"
 #include "media/read/ffmpeg_log.h"
 #include "media/read/stb.h"
 #include "media/read/still.h"
@@ -42,12 +43,48 @@ static bool is_whole_qoi(Bytes file)
     return left == 0 && (file.size < END_MARK_SIZE || AV_RB64(file.data) == 1);
 }
 
+// Its header too. False if there are too few.
+static bool take_pcx_pixels(Bytes *rest)
+{
+    enum { HEADER_SIZE = 128, RUN = 0xc0 };
+    const uint8_t *head = bytes_take(rest, HEADER_SIZE).data;
+    if (!rest->size)
+        return false;
+    const int64_t rows = AV_RL16(head + 10) - AV_RL16(head + 6) + 1;
+    int64_t left = rows * head[65] * AV_RL16(head + 66);
+    while (left > 0 && rest->size) {
+        const int code = (int)bytes_take_number(rest, 1);
+        left -= head[2] && code >= RUN ? (code - RUN) * (int)bytes_take(rest, 1).size : 1;
+    }
+    return left <= 0;
+}
+
+static bool is_whole_tga(Bytes file)
+{
+    enum { HEADER_SIZE = 18, RUN_LENGTH = 8, RUN = 0x80 };
+    const uint8_t *head = bytes_take(&file, HEADER_SIZE).data;
+    if (!file.size || !(head[2] & RUN_LENGTH))
+        return true;
+    bytes_take(&file, head[0] + (size_t)head[1] * AV_RL16(head + 5) * divide_up(head[7], 8));
+    int64_t left = (int64_t)AV_RL16(head + 12) * AV_RL16(head + 14);
+    while (left > 0 && file.size) {
+        const int code = (int)bytes_take_number(&file, 1), count = code % RUN + 1;
+        const size_t size = (size_t)divide_up(head[16], 8) * (code & RUN ? 1 : FFMIN(count, left));
+        left -= bytes_take(&file, size).size == size ? count : 0;
+    }
+    return left <= 0;
+}
+
 // For the formats whose decoders make up what is missing.
 static bool has_lost_pixels(Bytes file, enum AVCodecID codec)
 {
     enum { SUN_HEADER_SIZE = 32, SUN_DATA_SIZE = 16, SUN_PALETTE_SIZE = 28 };
     if (codec == AV_CODEC_ID_QOI)
         return !is_whole_qoi(file);
+    if (codec == AV_CODEC_ID_PCX)
+        return !take_pcx_pixels(&file);
+    if (codec == AV_CODEC_ID_TARGA)
+        return !is_whole_tga(file);
     // A download that was filled out with zeros has no end mark.
     if (codec == AV_CODEC_ID_JPEG2000)
         return file.size > 8 && !AV_RB64(file.data + file.size - 8) &&
@@ -105,21 +142,34 @@ static void read_tga_alpha(Bytes file, Picture *picture)
 // FFmpeg takes a palette from the very end of the file. This is its size without any padding there.
 static size_t pcx_size(Bytes file)
 {
-    enum { HEADER_SIZE = 128, PALETTE_MARK = 12, PALETTE_SIZE = 1 + 3 * 256, RUN = 0xc0 };
+    enum { PALETTE_MARK = 12, PALETTE_SIZE = 1 + 3 * 256 };
     Bytes rest = file;
-    const uint8_t *head = bytes_take(&rest, HEADER_SIZE).data;
-    if (!rest.size || head[3] != 8 || head[65] != 1)
-        return file.size;
-    int64_t left = (int64_t)AV_RL16(head + 66) * (AV_RL16(head + 10) - AV_RL16(head + 6) + 1);
-    while (left > 0 && rest.size) {
-        const int code = (int)bytes_take_number(&rest, 1);
-        const bool is_run = head[2] && code >= RUN;
-        bytes_take(&rest, is_run);
-        left -= is_run ? code - RUN : 1;
-    }
-    return rest.size > PALETTE_SIZE && *rest.data == PALETTE_MARK
+    return take_pcx_pixels(&rest) && file.data[3] == 8 && file.data[65] == 1 &&
+                   rest.size > PALETTE_SIZE && *rest.data == PALETTE_MARK
                ? file.size - rest.size + PALETTE_SIZE
                : file.size;
+}
+
+// Of 16 bits, which FFmpeg leaves out.
+static bool has_shallow_alpha(Bytes file)
+{
+    enum { HEADER_SIZE = 14, DEPTH = 28, COMPRESSION = 30, ALPHA_MASK = 66, BY_MASKS = 3 };
+    return file.size > ALPHA_MASK + 4 &&
+           HEADER_SIZE + (size_t)AV_RL32(file.data + HEADER_SIZE) >= ALPHA_MASK + 4 &&
+           AV_RL16(file.data + DEPTH) == 16 && AV_RL32(file.data + COMPRESSION) == BY_MASKS &&
+           AV_RL32(file.data + ALPHA_MASK);
+}
+
+static bool read_bmp_profile(Bytes file, Picture *picture, Error *error)
+{
+    enum { HEADER_SIZE = 14, SPACE = 70, PROFILE_PLACE = 126, PROFILE_SIZE = 130, LONGEST = 124 };
+    if (file.size < HEADER_SIZE + LONGEST || AV_RL32(file.data + HEADER_SIZE) < LONGEST ||
+        AV_RL32(file.data + SPACE) != MKBETAG('M', 'B', 'E', 'D'))
+        return true;
+    Bytes rest = file;
+    bytes_take(&rest, HEADER_SIZE + (size_t)AV_RL32(file.data + PROFILE_PLACE));
+    const Bytes profile = bytes_take(&rest, AV_RL32(file.data + PROFILE_SIZE));
+    return !profile.size || picture_append_profile(picture, profile.data, profile.size, error);
 }
 
 // In these, zeros are pixels or skip them, whatever came before.
@@ -156,17 +206,23 @@ bool plain_still_decode(AVBufferRef *file, enum AVCodecID codec, Still *still, D
 {
     const Bytes bytes = {file->data, file->size};
     Picture *picture = &still->picture;
+    if (codec == AV_CODEC_ID_BMP && !read_bmp_profile(bytes, picture, error))
+        return false;
     // FFmpeg minds a wrong size in the header, and knows only the usual masks.
     if (codec == AV_CODEC_ID_BMP && stb_knows(bytes)) {
-        if (still_decode_with_ffmpeg(file, codec, NULL, picture, &(Damage){0}, &(Error){0}))
+        if (!has_shallow_alpha(bytes) &&
+            still_decode_with_ffmpeg(file, codec, NULL, picture, &(Damage){0}, &(Error){0}))
             return true;
-        picture_release(picture);
+        av_frame_free(&picture->frame);
         return stb_decode_bmp(bytes, picture, damage, error);
     }
     if (codec == AV_CODEC_ID_PCX)
         file->size = pcx_size(bytes);
     if (codec == AV_CODEC_ID_PGM || codec == AV_CODEC_ID_PPM)
         picture->largest = netpbm_largest((const char *)file->data);
+    if (codec == AV_CODEC_ID_PAM &&
+        memmem(bytes.data, FFMIN(bytes.size, INPUT_HEAD_SIZE), "TUPLTYPE CMYK", 13))
+        return fail(error, STATUS_FILE, "a PAM of inks cannot be read; save it as TIFF first");
     still->is_stream = is_netpbm_stream(bytes, codec);
     if (still->is_stream)
         return true;

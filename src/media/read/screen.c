@@ -63,8 +63,7 @@ static void mix_pixel(const uint8_t *over, uint8_t *under, int alpha_at, bool de
     set_sample(under, alpha_at, deep, alpha);
 }
 
-static inline __attribute__((always_inline)) void blend_row(const uint8_t *over, uint8_t *under,
-                                                            int width, int pixel_bytes, bool deep)
+static void blend_row(const uint8_t *over, uint8_t *under, int width, int pixel_bytes, bool deep)
 {
     const int alpha_at = pixel_bytes - (deep ? 2 : 1);
     for (int x = 0; x < width; x++, over += pixel_bytes, under += pixel_bytes) {
@@ -73,6 +72,18 @@ static inline __attribute__((always_inline)) void blend_row(const uint8_t *over,
             memcpy(under, over, pixel_bytes);
         else if (alpha)
             mix_pixel(over, under, alpha_at, deep);
+    }
+}
+
+// The same, with no branch between clear and solid, which a dithered clip mixes at random.
+static void blend_rgba_row(const uint8_t *over, uint8_t *under, int width)
+{
+    for (int x = 0; x < width; x++, over += 4, under += 4) {
+        const uint32_t pixel = AV_RL32(over), solid = -(pixel >> 31);
+        if (pixel >> 24 == solid >> 24)
+            AV_WL32(under, (pixel & solid) | (AV_RL32(under) & ~solid));
+        else
+            mix_pixel(over, under, 3, false);
     }
 }
 
@@ -112,6 +123,15 @@ static size_t offset_of(const Screen *screen, int x, int y)
     return ((size_t)y * screen->size.width + x) * screen->pixel_bytes;
 }
 
+// Of the formats that an opaque screen may have, only this one has alpha.
+static void clear_pixels(const Screen *screen, uint8_t *pixels, size_t bytes)
+{
+    memset(pixels, 0, bytes);
+    for (size_t at = 6; screen->is_opaque && screen->format == AV_PIX_FMT_RGBA64LE && at < bytes;
+         at += 8)
+        AV_WL16(pixels + at, UINT16_MAX);
+}
+
 // The area's share of a row. It is cleared if `from` is NULL.
 static void copy_row(const Screen *screen, Area area, int y, const uint8_t *from, uint8_t *to)
 {
@@ -120,7 +140,7 @@ static void copy_row(const Screen *screen, Area area, int y, const uint8_t *from
     if (has_row(area, y) && from)
         memcpy(to + offset, from + offset, bytes);
     else if (has_row(area, y))
-        memset(to + offset, 0, bytes);
+        clear_pixels(screen, to + offset, bytes);
 }
 
 static void draw_row(const Screen *screen, int y, const uint8_t *row)
@@ -137,7 +157,7 @@ static void draw_row(const Screen *screen, int y, const uint8_t *row)
         blend_webp_row(row, to, width);
         memcpy(to + 4 * from, row + 4 * from, 4 * (until - from));
     } else if (screen->format == AV_PIX_FMT_RGBA) {
-        blend_row(row, to, width, 4, false);
+        blend_rgba_row(row, to, width);
     } else {
         blend_row(row, to, width, screen->pixel_bytes, screen->format != AV_PIX_FMT_YA8);
     }

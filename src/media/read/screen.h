@@ -26,7 +26,8 @@ typedef struct {
     Size size;
     enum AVPixelFormat format; // packed, of 8 bits or of 16 in little-endian order, with alpha last
     int pixel_bytes;
-    bool is_webp; // whose library blends in a way of its own
+    bool is_webp;   // whose library blends in a way of its own
+    bool is_opaque; // so what is cleared is black
     uint8_t *pixels, *saved;
     Patch patch;   // the latest
     Area cleared;  // for that patch, which WebP does not blend there

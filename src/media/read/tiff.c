@@ -7,10 +7,12 @@ enum {
     TAG_COMPRESSION = 259,
     TAG_PHOTOMETRIC = 262,
     TAG_ORIENTATION = 274,
+    TAG_SOFTWARE = 305,
     TAG_TILE_WIDTH = 322,
     TAG_EXTRA_SAMPLES = 338,
     TAG_SAMPLE_FORMAT = 339,
     TAG_EXIF_DIRECTORY = 34665,
+    TAG_GEO_KEYS = 34735,
     TAG_DATE_TIME_ORIGINAL = 36867,
     TAG_OFFSET_TIME_ORIGINAL = 36881,
 };
@@ -155,16 +157,23 @@ static bool read_tags(Bytes file, Still *still, Error *error)
     return true;
 }
 
+// Many programs write alpha and do not say so. Photoshop means a saved selection by that, and a map
+// another band.
+static bool extra_is_alpha(Bytes file, size_t directory)
+{
+    const Bytes software = tag_text(file, directory, TAG_SOFTWARE);
+    return tag_number(file, directory, TAG_EXTRA_SAMPLES) ||
+           (!memmem(software.data, software.size, "Photoshop", strlen("Photoshop")) &&
+            find_entry(file, directory, TAG_GEO_KEYS) == file.size);
+}
+
 bool tiff_decode(AVBufferRef *buffer, Still *still, Damage *damage, Error *error)
 {
     const Bytes file = {buffer->data, buffer->size};
     const size_t first = first_directory(file);
-    // Old files have alpha and do not say so, which libtiff takes for a channel of no meaning.
-    const bool extra_is_alpha = find_entry(file, first, TAG_EXTRA_SAMPLES) == file.size ||
-                                tag_number(file, first, TAG_EXTRA_SAMPLES);
     Picture *picture = &still->picture;
     if (!read_tags(file, still, error) ||
-        !tiff_decode_blocks(file, extra_is_alpha, picture, damage, error))
+        !tiff_decode_blocks(file, extra_is_alpha(file, first), picture, damage, error))
         return false;
     if (picture->frame)
         return true;

@@ -6,6 +6,7 @@
 #include "media/av_util.h"
 #include "media/ffmpeg_compat.h"
 #include "media/read/clip.h"
+#include "media/read/heif_layout.h"
 #include "media/read/meaning.h"
 #include "media/read/track.h"
 
@@ -64,11 +65,22 @@ static Mastering read_mastering(const Track *track)
     return m;
 }
 
+// An animated AVIF is turned as the still that stands for it is.
+static Orientation read_orientation(const Track *track)
+{
+    const Input *input = track->input;
+    Picture shown = {track->ahead, .orientation = orientation_from_matrix(
+                                       side_data(track, AV_FRAME_DATA_DISPLAYMATRIX,
+                                                 AV_PKT_DATA_DISPLAYMATRIX, MATRIX_SIZE))};
+    if (orientation_is_upright(shown.orientation) && input_has(input, 4, "ftypavis"))
+        heif_layout_read((Bytes){input->head, input->head_size}, &shown);
+    return shown.orientation;
+}
+
 static bool take_look(Video *video, Error *error)
 {
     const Track *track = &video->track;
-    video->look.orientation = orientation_from_matrix(
-        side_data(track, AV_FRAME_DATA_DISPLAYMATRIX, AV_PKT_DATA_DISPLAYMATRIX, MATRIX_SIZE));
+    video->look.orientation = read_orientation(track);
     const Mastering mastering = read_mastering(track);
     video->look.peak_nits =
         (float)(mastering.brightest_pixel ? mastering.brightest_pixel
@@ -144,7 +156,7 @@ static bool length_is_guessed(const Demuxer *demuxer)
 static void describe(Video *video, const Content *content)
 {
     const Track *track = &video->track;
-    Picture first = {.frame = track->ahead};
+    Picture first = {.frame = track->ahead, .crop = crop_remainder(track->ahead)};
     MediaInfo *info = &video->clip.info;
     *info = (MediaInfo){
         .kind = content->type == CONTENT_CONTAINER ? content->kind : MEDIA_CLIP,
@@ -206,6 +218,7 @@ static ReadResult next_frame(Clip *clip, ClipFrame *frame, Error *error)
         return READ_END;
     int64_t timestamp = track->ahead->pts;
     frame->picture = (Picture){.frame = track->ahead,
+                               .crop = crop_remainder(track->ahead),
                                .orientation = video->look.orientation,
                                .peak_nits = video->look.peak_nits};
     track->ahead = NULL;

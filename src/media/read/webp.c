@@ -1,4 +1,5 @@
 // WebP, still or animated, through libwebp. FFmpeg 5.1 finds no frames in an animation.
+#include <libavutil/intreadwrite.h>
 #include <stdlib.h>
 #include <string.h>
 #include <webp/demux.h>
@@ -151,6 +152,18 @@ bool webp_decode(Bytes file, Still *still, Damage *damage, Error *error)
            (rows == header.size.height || damage_survive(rows ? damage : NULL, error, BAD_FILE));
 }
 
+// libwebp takes zeros for empty chunks, and passes over them and the frames that they were.
+static bool has_blank_chunk(WebPData file)
+{
+    enum { NAME = 4, HEADING = 8, FIRST_CHUNK = 12 };
+    const size_t end = FFMIN(file.size, HEADING + (size_t)AV_RL32(file.bytes + NAME));
+    for (size_t at = FIRST_CHUNK; at + HEADING <= end;
+         at += HEADING + FFALIGN((size_t)AV_RL32(file.bytes + at + NAME), 2))
+        if (!AV_RL32(file.bytes + at))
+            return true;
+    return false;
+}
+
 static bool start(WebpClip *webp, Error *error)
 {
     Animation *animation = &webp->base.animation;
@@ -159,8 +172,10 @@ static bool start(WebpClip *webp, Error *error)
     WebPDemuxer *demuxer = demux(data, &state);
     const bool known = read_headers(demuxer, animation, &webp->base.look, webp, error);
     WebPDemuxDelete(demuxer);
-    if (state != WEBP_DEMUX_DONE)
-        animation->loss = state == WEBP_DEMUX_PARSE_ERROR ? "is damaged" : "is cut off";
+    if (state == WEBP_DEMUX_PARSE_ERROR || has_blank_chunk(data))
+        animation->loss = "is damaged";
+    else if (state != WEBP_DEMUX_DONE)
+        animation->loss = "is cut off";
     if (!known || !screen_open(&webp->base.screen, animation->size, AV_PIX_FMT_RGBA, error))
         return false;
     webp->base.screen.is_webp = true;
