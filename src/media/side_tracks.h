@@ -9,11 +9,13 @@ typedef struct {
     // For its streams' parameters, chapters and tags. No thread changes it before the first
     // reader_read, so take what is needed by then.
     const AVFormatContext *container;
+    const struct Input *input;
     int video_index;
     Rational origin;    // the container's timestamp, in seconds, that is time zero in the file
     Rational limit;     // the time in the file at which -t ends the part, or zero
     int64_t max_frames; // from -frames, or zero
     uint64_t left_out;  // a bit for each of the first 64 streams
+    bool needs_sound;   // a writer would keep any that there is
     Rational rate;      // the video's own
     bool retimed;       // -r gives it another
 } SideTracks;
@@ -31,6 +33,13 @@ void reader_set_packet_sink(Reader *reader, PacketSink *sink, void *context);
 
 // Call before the first reader_read, for a stream that the sink ignores: its damage is no loss.
 void reader_leave_out_track(Reader *reader, int index);
+
+// Likewise. Sound that turns up only after the tracks were chosen is then an error.
+void reader_need_sound(Reader *reader);
+
+// Looks for what adts_watch.h tells of, up to so many seconds into the file. A pipe is not
+// searched.
+bool side_track_changes_form(const SideTracks *tracks, int index, double until);
 
 // In place of reader_read, where the frames have been rendered already: these give the sink its
 // packets up to the start, for one frame, which ends at that time in the file, and then those that

@@ -103,6 +103,30 @@ packet_at() {
     all_refused "-salvage" ./*
 }
 
+@test "an Ogg that lacks the end mark of one stream is whole" {
+    take a.ogv
+    hashes a.ogv >whole
+    build '
+pages = [bytearray(b"OggS" + page) for page in Path("a.ogv").read_bytes().split(b"OggS")[1:]]
+page = next(page for page in pages if page[5] & 4)
+page[5] &= ~4
+page[22:26] = bytes(4)
+crc = 0
+for byte in page:
+    crc ^= byte << 24
+    for _ in range(8):
+        crc = crc << 1 ^ 0x104C11DB7 * (crc >> 31)
+page[22:26] = struct.pack("<I", crc)
+Path("a.ogv").write_bytes(b"".join(pages))'
+    equal "$(hashes a.ogv)" "$(<whole)"
+}
+
+@test "recordings that number their streams differently are not half read" {
+    take a.mp4
+    { ff -i a.mp4 -c copy -f mpegts - && ff -i a.mp4 -c copy -mpegts_start_pid 512 -f mpegts -; } >a.ts
+    all_refused "in another track" a.ts
+}
+
 @test "small frames of MPEG-PS have the same times from a pipe" {
     ff -f lavfi -i testsrc=64x48:25:d=0.4 small.mpg
     equal "$(hashes -i - < <(cat small.mpg) | field 1 | xargs)" "$(seq -f %f 0 0.04 0.37 | xargs)"

@@ -144,6 +144,26 @@ Path("cropped.mp4").write_bytes(data)'
     equal "$(md5_of cropped.png -crop 26x22+0+0)" "$(md5_of whole.png -crop 26x22+1+3)"
 }
 
+@test "a seek in an AVI that has empty frames gives the frames of a whole run" {
+    ff -f lavfi -i testsrc2=32x32:25:d=3 -f lavfi -i sine=d=3:r=8000 -c:v mpeg4 -g 100 -c:a pcm_u8 a.avi
+    # As MEncoder begins a file: with sound, and then a frame that is empty.
+    build '
+data = bytearray(Path("a.avi").read_bytes())
+movi, index = data.index(b"movi"), data.rindex(b"idx1")
+chunks = [(name, flags, data[movi + at + 8:][:size])
+          for name, flags, at, size in struct.iter_unpack("<4s3I", data[index + 8:])]
+sound = next(chunk for chunk in chunks if chunk[0] == b"01wb")
+chunks.remove(sound)
+body, entries = b"movi", b""
+for name, flags, payload in [sound, (b"00dc", 0, b""), *chunks]:
+    entries += struct.pack("<4s3I", name, flags, len(body), len(payload))
+    body += name + struct.pack("<I", len(payload)) + payload + bytes(len(payload) % 2)
+data[movi - 4:] = struct.pack("<I", len(body)) + body + b"idx1" + struct.pack("<I", len(entries)) + entries
+data[4:8] = struct.pack("<I", len(data) - 8)
+Path("a.avi").write_bytes(data)'
+    equal "$(hashes -ss 1.99 a.avi)" "$(hashes a.avi | awk '$1 >= 2')"
+}
+
 @test "a pause in the video is not a jump of the clock" {
     ff -f lavfi -i "testsrc2=32x32:5:d=16,select='lt(t,0.3)+gt(t,15.5)'" -f lavfi -i sine=d=16:r=16000 \
         -vsync vfr -c:v libx264 -bf 0 -c:a mp2 sound.ts -vsync vfr -c:v libx264 -bf 0 -an silent.ts

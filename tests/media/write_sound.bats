@@ -82,3 +82,52 @@ opening_level() {
         equal "$(ffmpeg -v error -i "$file" -vn -c copy -f s16le - | wc -c)" $((301 * 48000 * 4))
     done
 }
+
+# Prints how many tenths of a second of sound decode, and the loudest sample, of 128.
+length_and_peak() {
+    ffmpeg -v error -i "$1" -vn -ac 1 -ar 4000 -f s8 - | od -An -v -w1 -td1 |
+        awk '$1 > peak { peak = $1 } END { printf "%.0f,%d", NR / 400, peak }'
+}
+
+@test "sound that begins long after the picture is kept, and from a pipe is not lost unseen" {
+    ffmpeg -v error -f lavfi -i color=s=16x16:r=25:d=101 -itsoffset 100 -f lavfi -i sine=d=1 \
+        -c:a mp2 in.ts -c:a mp2 in.mpg -c:a mp3 in.flv
+    for file in in.*; do
+        retrofx -q "$file" -o out.mkv
+        near "$(length_and_peak out.mkv)" 10,16 2
+        near "$(probe out.mkv a packet=pts_time | cut -d, -f1)" 100 0.1
+        refused 1 "too far in to be found in a pipe" -q -i - -o out.mkv < <(cat "$file")
+        retrofx -q -an -i - -o out.mkv < <(cat "$file")
+    done
+}
+
+@test "sound that an edit list leaves out stays out" {
+    ffmpeg -v error -f lavfi -i color=s=16x16:r=25:d=3 -f lavfi \
+        -i "aevalsrc='between(t,1.1,1.9)*sin(5000*t)':s=48000:d=3" -g 25 in.mov
+    /usr/bin/python3 - <<'END'
+import struct
+from pathlib import Path
+data = bytearray(Path("in.mov").read_bytes())
+at = movie = data.rindex(b"moov")
+for second in 12800, 48000:
+    track = data.index(b"trak", at)
+    at = data.index(b"elst", track)
+    first = struct.unpack_from(">i", data, at + 16)[0]
+    data[at + 8:at + 24] = struct.pack(">7i", 2, 1000, first, 1 << 16, 1000, first + 2 * second, 1 << 16)
+    for box in movie, track, at - 8, at:
+        struct.pack_into(">I", data, box - 4, struct.unpack_from(">I", data, box - 4)[0] + 12)
+Path("in.mov").write_bytes(data)
+END
+    for format in mp4 mkv; do
+        retrofx -q in.mov -o out.$format
+        equal "$(length_and_peak out.$format)" 20,0
+    done
+}
+
+@test "a broadcast's AAC that changes its channels is converted, as a copy would not play" {
+    local make=(ffmpeg -v error -i "$SILENT" -f lavfi -i sine=d=1:r=48000 -c:v copy -c:a aac -f mpegts)
+    { "${make[@]}" -ac 2 - && "${make[@]}" -ac 6 -mpegts_flags initial_discontinuity -; } >in.ts
+    retrofx -q in.ts -o out.mp4
+    near "$(length_and_peak out.mp4 | cut -d, -f1)" 20 1
+    refused 1 "-c:a aac converts it" -i - -o out.mp4 < <(cat in.ts)
+}

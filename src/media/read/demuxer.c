@@ -121,8 +121,14 @@ static bool check_video_size(const AVStream *video, Error *error)
 }
 
 // This decodes a little of each stream.
-static bool study_streams(Demuxer *demuxer, Error *error)
+static bool study_streams(Demuxer *demuxer, bool is_patient, Error *error)
 {
+    // All that is read waits in memory.
+    enum { MOST_BYTES = 48 << 20, MOST_SECONDS = 3600 };
+    if (is_patient) {
+        demuxer->container->probesize = MOST_BYTES;
+        demuxer->container->max_analyze_duration = (int64_t)MOST_SECONDS * AV_TIME_BASE;
+    }
     unsigned count = demuxer->container->nb_streams;
     AVDictionary **options = allocate(count, sizeof *options);
     for (unsigned i = 0; i < count; i++)
@@ -173,7 +179,26 @@ static bool take_header(Demuxer *demuxer, Error *error)
     return check_video_size(video, error);
 }
 
-bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
+// Whether the headers tell of sound, and none has been found in the first few seconds.
+static bool misses_sound(const Demuxer *demuxer)
+{
+    enum { FLV_FLAGS = 4, FLV_HAS_SOUND = 4, SOUND_COUNT = 9 };
+    const Input *input = demuxer->input;
+    if (container_choose_sound(demuxer->container))
+        return false;
+    if (demuxer_is(demuxer, "flv"))
+        return input->head[FLV_FLAGS] & FLV_HAS_SOUND;
+    if (demuxer_is(demuxer, "mpeg")) {
+        const uint8_t *system = memmem(input->head, input->head_size, "\0\0\1\xbb", 4);
+        return system && system[SOUND_COUNT] >> 2;
+    }
+    for (unsigned i = 0; demuxer_is(demuxer, "mpegts") && i < demuxer->container->nb_streams; i++)
+        if (demuxer->container->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+            return true;
+    return false;
+}
+
+static bool open_container(Demuxer *demuxer, const Input *input, bool is_patient, Error *error)
 {
     *demuxer = (Demuxer){.input = input,
                          .bytes = input_open_stream(input),
@@ -186,9 +211,20 @@ bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
         return fail_for_memory(error);
     if (!input->seekable)
         input_tap_stream(demuxer->bytes, append_to_window, &demuxer->framing.window);
-    if (!read_header(demuxer, error) || !take_header(demuxer, error) ||
-        !study_streams(demuxer, error))
+    return read_header(demuxer, error) && take_header(demuxer, error) &&
+           study_streams(demuxer, is_patient, error);
+}
+
+bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
+{
+    if (!open_container(demuxer, input, false, error))
         return false;
+    if (input->seekable && misses_sound(demuxer)) {
+        demuxer_close(demuxer);
+        if (!open_container(demuxer, input, true, error))
+            return false;
+    }
+    demuxer->seems_silent = !container_choose_sound(demuxer->container);
     demuxer->video = choose_video(demuxer);
     if (!demuxer->video && input->for_sound)
         demuxer->video = container_choose_sound(demuxer->container);
@@ -272,6 +308,24 @@ static void skip_lost_frame(Demuxer *demuxer)
         avio_skip(demuxer->bytes, (stride - past % stride) % stride);
 }
 
+// Of every packet, including those of streams that have appeared since the file was opened.
+static void note_stream(Demuxer *demuxer, const AVPacket *packet)
+{
+    enum { FIRST_FRAMES = 25 };
+    const AVStream *stream = demuxer->container->streams[packet->stream_index];
+    if (packet->pos < 0 || framing_is_beyond(&demuxer->framing, packet->pos + 1))
+        return;
+    // Sound that is there from the start, and was not found, is of a kind that cannot be read.
+    if (demuxer->seems_silent && stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+        demuxer->has_met_late_sound = demuxer->frames_read > FIRST_FRAMES;
+        demuxer->seems_silent = false;
+    }
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_VIDEO)
+        return;
+    Extent *bytes = stream == demuxer->video ? &demuxer->video_bytes : &demuxer->other_video_bytes;
+    *bytes = (Extent){bytes->until ? bytes->from : packet->pos, packet->pos + 1};
+}
+
 static bool is_wanted(const Demuxer *demuxer, const AVPacket *packet)
 {
     const Framing *framing = &demuxer->framing;
@@ -294,7 +348,10 @@ ReadResult demuxer_read(Demuxer *demuxer, AVPacket *packet, Error *error)
             skip_lost_frame(demuxer);
             stalls = avio_tell(demuxer->bytes) > furthest ? 0 : stalls + 1;
             furthest = FFMAX(furthest, avio_tell(demuxer->bytes));
-        } else if (is_wanted(demuxer, packet)) {
+            continue;
+        }
+        note_stream(demuxer, packet);
+        if (is_wanted(demuxer, packet)) {
             take_packet(demuxer, packet);
             return losses_check_packet(demuxer, packet, error) ? READ_FRAME : READ_FAILED;
         }

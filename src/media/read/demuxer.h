@@ -27,6 +27,9 @@ typedef struct {
     Complaint complaint;
     Framing framing;
     bool is_cut_off;
+    // For streams that were missed on opening.
+    bool seems_silent, has_met_late_sound;
+    Extent video_bytes, other_video_bytes; // where packets have been found
 
     int64_t packet_start, packet_end; // in the file, of the last packet with a known place
     bool packet_shrank;               // it has fewer bytes than were set aside for it

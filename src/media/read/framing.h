@@ -67,7 +67,7 @@ struct Framing {
     int64_t unit_size, units_from, parent_end, units, last_time, table_place;
     FollowedStream streams[MOST_FOLLOWED_STREAMS];
     int stream_count;
-    bool table_restarted, has_error_correction;
+    bool table_restarted, has_error_correction, last_page_ends;
 };
 
 // Once the container's header has been read.

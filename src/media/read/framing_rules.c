@@ -183,12 +183,18 @@ static bool is_ogg_page(const Framing *framing, const uint8_t *bytes)
     return begins_with(bytes, "OggS\0");
 }
 
-static bool ogg_is_unfinished(const Framing *framing)
+static bool has_open_stream(const Framing *framing)
 {
     for (int i = 0; i < framing->stream_count; i++)
         if (framing->streams[i].unfinished)
             return true;
     return false;
+}
+
+// GStreamer may leave out an end mark, but not that of the last page.
+static bool ogg_is_unfinished(const Framing *framing)
+{
+    return has_open_stream(framing) && !framing->last_page_ends;
 }
 
 static int64_t measure_ogg(Framing *framing, const uint8_t *bytes)
@@ -213,8 +219,9 @@ static int64_t measure_ogg(Framing *framing, const uint8_t *bytes)
         stream->place = framing->position + size;
         stream->unfinished = !(bytes[5] & LAST_PAGE);
     }
+    framing->last_page_ends = bytes[5] & LAST_PAGE;
     framing->closed = false;
-    if (!ogg_is_unfinished(framing))
+    if (!has_open_stream(framing))
         framing_close(framing, framing->position + size);
     return size;
 }

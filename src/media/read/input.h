@@ -10,7 +10,7 @@
 
 enum { INPUT_HEAD_SIZE = 4096, INPUT_PADDING = 64 };
 
-typedef struct {
+typedef struct Input {
     int descriptor;
     PipeCopy *copy; // or NULL
     Damage *damage; // NULL until the owner sets it

@@ -224,6 +224,14 @@ bool losses_check_failure(Demuxer *demuxer, int code, Error *error)
     return ok;
 }
 
+// Recordings that have been joined may number their streams differently.
+static bool has_video_elsewhere(const Demuxer *demuxer)
+{
+    const Extent ours = demuxer->video_bytes, other = demuxer->other_video_bytes;
+    return demuxer_is(demuxer, "mpegts") && demuxer->heeds_video && other.until > other.from + 1 &&
+           (other.from >= ours.until || other.until <= ours.from);
+}
+
 bool losses_check_end(Demuxer *demuxer, Error *error)
 {
     // FFmpeg may also have given up at a hole, though there is more beyond it.
@@ -234,5 +242,9 @@ bool losses_check_end(Demuxer *demuxer, Error *error)
                framing->flaws[i].stream_id == ANY_STREAM;
     return (!cut || survive_cut(demuxer, error)) &&
            check_flaws(demuxer, INT64_MAX, INT64_MAX, error) &&
-           check_complaint(demuxer, INT64_MAX, error);
+           check_complaint(demuxer, INT64_MAX, error) &&
+           (!has_video_elsewhere(demuxer) || !is_heeding(demuxer) ||
+            damage_survive_at(demuxer->input->damage, error,
+                              demuxer_seconds(demuxer, demuxer->video_reached),
+                              "the rest of its video is in another track"));
 }

@@ -34,6 +34,11 @@ void reader_leave_out_track(Reader *reader, int index)
         reader->clip->tracks->left_out |= UINT64_C(1) << index;
 }
 
+void reader_need_sound(Reader *reader)
+{
+    reader->clip->tracks->needs_sound = true;
+}
+
 // ---- Reading
 
 static Rational current_end(const Reader *reader)

@@ -1,5 +1,7 @@
 #include "media/read/side_packets.h"
 
+#include "media/adts_watch.h"
+
 // In seconds.
 enum {
     WORST_INTERLEAVING = 30, // of what is stored before the video that it goes with
@@ -122,6 +124,26 @@ static bool start_on_file(SidePackets *side, const Demuxer *video, int64_t from,
     demuxer_skip(&side->own, SKIP_VIDEO);
     side->own.heeded_others = side->kept;
     return true;
+}
+
+bool side_track_changes_form(const SideTracks *tracks, int index, double until)
+{
+    const AVCodecParameters *codec = tracks->container->streams[index]->codecpar;
+    if (!tracks->input->seekable || codec->codec_id != AV_CODEC_ID_AAC || codec->extradata_size)
+        return false;
+    Demuxer demuxer;
+    Error unused;
+    AVPacket *packet = av_packet_alloc();
+    AdtsWatch watch = {0};
+    bool goes_on = demuxer_open(&demuxer, tracks->input, &unused) && packet, has_changed = false;
+    demuxer.heed_from = INT64_MAX;
+    while (goes_on && !has_changed && demuxer_read(&demuxer, packet, &unused) == READ_FRAME) {
+        has_changed = packet->stream_index == index && adts_has_changed(&watch, packet);
+        goes_on = demuxer_seconds(&demuxer, demuxer.reached) < until;
+    }
+    av_packet_free(&packet);
+    demuxer_close(&demuxer);
+    return has_changed;
 }
 
 // ---- From either

@@ -184,6 +184,18 @@ void track_close(Track *track)
     av_packet_free(&track->packet);
 }
 
+// After a seek in an AVI, FFmpeg may count empty frames twice. Its index has the times right.
+static bool is_timed_rightly(const Track *track, const AVPacket *packet)
+{
+    enum { CHUNK_HEADER = 8 };
+    if (!demuxer_is(&track->demuxer, "avi"))
+        return true;
+    const AVIndexEntry *entry =
+        avformat_index_get_entry_from_timestamp(track->demuxer.video, packet->dts, AVSEEK_FLAG_ANY);
+    return entry && entry->timestamp == packet->dts &&
+           llabs(packet->pos - entry->pos) <= CHUNK_HEADER;
+}
+
 // Reads on from the entry's `seek_to`, to find the last keyframe that shows by `latest`.
 static bool find_keyframe(Track *track, EntryPoint *entry, int64_t latest, Error *error)
 {
@@ -197,7 +209,8 @@ static bool find_keyframe(Track *track, EntryPoint *entry, int64_t latest, Error
         int64_t timestamp = packet_timestamp(packet);
         if (!is_video(track, packet) || timestamp == AV_NOPTS_VALUE)
             continue;
-        if (packet->flags & AV_PKT_FLAG_KEY && timestamp <= latest)
+        if (packet->flags & AV_PKT_FLAG_KEY && timestamp <= latest &&
+            is_timed_rightly(track, packet))
             entry->keyframe = timestamp;
         if (packet->dts != AV_NOPTS_VALUE && packet->dts > latest)
             break;

@@ -201,10 +201,17 @@ static bool start_side_packets(Video *video, Error *error)
                               error);
 }
 
+static bool check_late_sound(const Video *video, Error *error)
+{
+    return !video->tracks.needs_sound || !video->track.demuxer.has_met_late_sound ||
+           fail(error, STATUS_FILE, "its sound begins too far in to be found%s; -an leaves it out",
+                video->track.input->seekable ? "" : " in a pipe");
+}
+
 static bool keep_up(Clip *clip, Rational until, Error *error)
 {
     Video *video = (Video *)clip;
-    return start_side_packets(video, error) &&
+    return check_late_sound(video, error) && start_side_packets(video, error) &&
            side_packets_keep_up(&video->track.side, track_timestamp(&video->track, until), error);
 }
 
@@ -268,6 +275,7 @@ static bool start(Video *video, const Content *content, Error *error)
         return false;
     video->tracks =
         (SideTracks){.container = track->demuxer.container,
+                     .input = track->input,
                      .video_index = track->demuxer.video->index,
                      .origin = ticks_to_seconds(track->origin, track->demuxer.video->time_base)};
     if (content->type == CONTENT_CONTAINER && content->kind == MEDIA_CLIP)

@@ -36,7 +36,7 @@ static const char *const sources[PATTERN_COUNT] = {
         // 48.8577, 2.2950
         "(^|[^0-9.:])[0-9]{1,3}\\.([0-9]{4,}|[0-9]{2}[1-9])" BETWEEN "[0-9]{1,3}\\.[0-9]{3}|"
         // 48,8577 2,2950, and the two with a word between
-        "(^|[^0-9.:])[0-9]{1,3}[.,][0-9]{4,}[^0-9].{0,12}[0-9][.,][0-9]{4}|"
+        "(^|[^0-9.:])[0-9]{1,3}[.,][0-9]{4,}[^0-9].{0,32}[0-9][.,][0-9]{4}|"
         // Home (48.8, 2.2), or the two numbers with no word before them
         "(^|location|position|home)[^a-z0-9]{0,6}[0-9]{1,3}\\.[0-9]+ ?[,;][ +-]{0,2}"
             "[0-9]{1,3}\\.[0-9]+[^a-z0-9.]{0,2}([,;)]|$)|"
@@ -45,8 +45,10 @@ static const char *const sources[PATTERN_COUNT] = {
         // 48°51'N 2°17'E, 48.85N 2.29E, and NMEA's 4851.46,N,00217.70,E
         "[0-9]([.,][0-9]|°|º| deg)[^a-z]{0,16}[ns][ ,;/]{0,3}[0-9]{1,5}([.,]|°|º| deg)"
             "[^a-z]{0,16}[ew]" END "|"
-        // N48.85 E2.29
-        START "[ns][ :]?[0-9]{1,2}([.,][0-9]|°)[^a-z]{0,16}[ew][ :]?[0-9]",
+        // A flight log's 4851502N00217669E
+        "[0-9]{7}[ns][0-9]{8}[ew]|"
+        // N48.85 E2.29, N48 51.502 E002 17.669
+        START "[ns][ :]?[0-9]{1,2}([.,][0-9]|°| [0-9]{1,2}[.,' ][0-9])[^a-z]{0,16}[ew][ :]?[0-9]",
     // Data files name their fields, and put any amount of markup before the numbers.
     [IN_FILE] = "latitude|longt?itude|coordinates|gps",
     // Coarser pairs, but not the likes of "5.1, 2.0".

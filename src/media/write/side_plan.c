@@ -1,6 +1,7 @@
 #include "media/write/side_plan.h"
 
 #include <libavutil/avstring.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -23,6 +24,16 @@ static void note_fate(const Destination *destination, const AVStream *source, co
 {
     const AVCodecParameters *codec = source->codecpar;
     bool cover = source->disposition & AV_DISPOSITION_ATTACHED_PIC;
+    if (codec->codec_type == AVMEDIA_TYPE_AUDIO && codec->sample_rate <= 0) {
+        log_note("%s: track %d is dropped, as none of its sound is found near the start",
+                 destination->name, source->index);
+        return;
+    }
+    if (codec->codec_id == AV_CODEC_ID_NONE && codec->codec_type != AVMEDIA_TYPE_ATTACHMENT) {
+        log_note("%s: track %d (%s) is dropped, as FFmpeg does not know its format",
+                 destination->name, source->index, av_get_media_type_string(codec->codec_type));
+        return;
+    }
     log_note("%s: track %d (%s %s) is %s%s, as this %s file cannot hold it", destination->name,
              source->index, avcodec_get_name(codec->codec_id),
              cover ? "cover" : av_get_media_type_string(codec->codec_type), fate, new_codec,
@@ -151,6 +162,18 @@ static bool is_format(const Planning *planning, const char *name)
     return strcmp(planning->destination->settings.format->name, name) == 0;
 }
 
+static bool changes_form(const Planning *planning)
+{
+    const Destination *destination = planning->destination;
+    if (destination->settings.copy_audio || destination->options.soundtrack.path)
+        return false;
+    const SideTracks *tracks = source_tracks(destination);
+    const Rational end = rational_add(destination->info.start, destination->info.duration);
+    return side_track_changes_form(
+        tracks, planning->source->index,
+        tracks->limit.num || tracks->max_frames ? rational_to_double(end) + 1 : INFINITY);
+}
+
 static bool plan_sound(const Planning *planning)
 {
     const Settings *settings = &planning->destination->settings;
@@ -172,7 +195,8 @@ static bool plan_sound(const Planning *planning)
     // Newer FFmpegs would put plain samples in an MP4, which browsers do not play.
     const bool is_unplayable = is_format(planning, "mp4") && !settings->copy_audio &&
                                av_strstart(avcodec_get_name(codec->codec_id), "pcm_", NULL);
-    if (!needs_flac && !is_unplayable && can_copy(settings->format, codec)) {
+    if (!needs_flac && !is_unplayable && can_copy(settings->format, codec) &&
+        !changes_form(planning)) {
         if (!open_exact_cut(planning))
             recoder_close(&planning->plan->recoder);
         return keep(planning);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "media/adts_watch.h"
 #include "media/av_util.h"
 #include "media/packet_queue.h"
 #include "media/read/sound_file.h"
@@ -26,7 +27,8 @@ typedef struct {
     int64_t next_time, rescale_state;
     PacketQueue source_primers; // until the packet that tells their times
     int64_t primer_samples;
-    bool is_primed;
+    bool is_primed, has_begun; // a packet has come that is no primer; one that is to be heard
+    AdtsWatch adts;
     PacketQueue held;
     SoundStart start; // has a codec only where there is no edit list
     CueStack cues;    // has a writer only where one cue shows at a time
@@ -107,6 +109,11 @@ static bool pass_on(const SideStreams *sides, WrittenTrack *track, AVPacket *pac
     }
     packet->dts = packet->pts;
     Recoder *recoder = &track->plan.recoder;
+    if (!recoder->encoder && track->source_codec->codec_id == AV_CODEC_ID_AAC &&
+        adts_has_changed(&track->adts, packet))
+        return fail(error, STATUS_FILE,
+                    "its sound changes its channels or rate midway, which a copy cannot do; "
+                    "-c:a aac converts it");
     if (!recoder->encoder)
         return write_packet(track, packet, error);
     recoder->end = end == INT64_MAX ? end : end - zero;
@@ -224,6 +231,11 @@ static bool hold(const SideStreams *sides, WrittenTrack *track, AVPacket *packet
 // Primers that a Matroska source begins with go back to their own times, before the first sound.
 static bool take(const SideStreams *sides, WrittenTrack *track, AVPacket *packet, Error *error)
 {
+    // What an MP4's edits leave out comes marked, for a decoder to drop. A copy would keep it.
+    const bool is_edited_out = packet->flags & AV_PKT_FLAG_DISCARD;
+    if (is_edited_out && track->has_begun && !track->plan.recoder.encoder)
+        return true;
+    track->has_begun |= !is_edited_out;
     int samples = count_samples(track, packet);
     if (!track->is_primed && sound_start_is_primer(packet, samples)) {
         packet->duration = av_rescale_q(samples, (AVRational){1, track->source_codec->sample_rate},
@@ -328,6 +340,8 @@ static bool open_own_tracks(SideStreams *sides, const SideTracks *source, Error 
         if (!sides->tracks[i].plan.stream)
             reader_leave_out_track(destination->source, i);
     }
+    if (!sides->soundtrack && !destination->settings.no_audio)
+        reader_need_sound(destination->source);
     reader_set_packet_sink(destination->source, take_packet, sides);
     return true;
 }

@@ -15,11 +15,12 @@
 static bool is_stale(const char *key)
 {
     // These describe the source's encoding, and would be false of the output.
-    static const char *const stale_starts[] = {"encoder",           "major_brand", "minor_version",
-                                               "compatible_brands", "vendor_id",   "rotate",
-                                               "alpha_mode",        "duration",    "bps",
-                                               "number_of_",        "_statistics", "itunsmpb",
-                                               "timecode"};
+    static const char *const stale_starts[] = {
+        "encoder",           "major_brand",        "minor_version",
+        "compatible_brands", "vendor_id",          "rotate",
+        "alpha_mode",        "duration",           "bps",
+        "number_of_",        "_statistics",        "itunsmpb",
+        "timecode",          "operational_pattern"};
     for (int i = 0; i < COUNT_OF(stale_starts); i++)
         if (av_stristart(key, stale_starts[i], NULL))
             return true;
