@@ -199,6 +199,9 @@ TEST(operators_on_matrices_work_part_by_part)
         {"((float2x2)3)[0].y + ((float3x3)j)[2].x + ((float2x2)true)[1].x", 7},
         {"((int2x2)y)[1].x", 2},
         {"2.5h * j", 7.5},
+        {"float3 a[] = {x, y, z, 4, 5, 6,}; a[1].x + a[0].y", 4 + y},
+        {"float2x2 a[2] = {1, 2, 3, 4, x, y, z, 8}; a[1][1].x", z},
+        {"struct Two { float a, b; }; Two t[] = {1, 2, x, y}; t[1].a", x},
         {"determinant(m)", -2},
         {"transpose(r)[2].x", z},
         {"fmod(n, m)[0].x", -0.25},
@@ -369,6 +372,9 @@ TEST(intrinsics_of_vectors_and_bits)
          153 + 2 * 6 + 3 * 92 + 4 * 113},
         {"ddx(at.x * y) + ddy(at.x)", y},
         {"ddy(at.y * x)", x},
+        {"length(int2(j, 4)) + exp2(min(j, 4)) + sqrt(int2(j, 4)).y", 5 + 8 + 2},
+        {"saturate(bool2(j, i)).x + asfloat(asint(y))", 1 + y},
+        {"unsigned int a = i; a >> 28", 15},
         {"fwidth(x * at.x + at.y)", 1 - x},
         {"ddx_fine(at.x) + ddx_coarse(at.x) + ddy_fine(at.y) + ddy_coarse(at.y)", 4},
         {"result = 1; clip(v); 1", 0},
@@ -402,12 +408,25 @@ TEST(direct3d_9_reads_textures_alike)
 {
     const Texture input = random_picture((Size){8, 4}, FORMAT_RGBA8, false, 1);
     const char *path = write_test_file(
-        "nine.hlsl", "sampler2D s;\nfloat4 main(float2 t : TEXCOORD0) : COLOR {\n"
-                     "return (tex2D(s, t) + tex2D(s, t, 0, 0) + tex2Dgrad(s, t, 0, 0) +\n"
-                     "tex2Dlod(s, float4(t, 9, 0)) + tex2Dbias(s, float4(t, 9, -1)) +\n"
-                     "tex2Dproj(s, float4(2 * t, 9, 2))) / 6; }\n");
+        "nine.hlsl",
+        "sampler s : register(s0);\nfloat4 at(sampler2D s, float2 t) { return tex2D(s, t); }\n"
+        "float4 main(float2 t : TEXCOORD0) : COLOR {\n"
+        "return (at(s, t) + tex2D(s, t, 0, 0) + tex2Dgrad(s, t, 0, 0) +\n"
+        "tex2Dlod(s, float4(t, 9, 0)) + tex2Dbias(s, float4(t, 9, -1)) +\n"
+        "tex2Dproj(s, float4(2 * t, 9, 2))) / 6; }\n");
     const Texture got = render_chain(path, &input);
     assert_true(pictures_identical(&got, &input));
+}
+
+TEST(a_uniform_keeps_its_default)
+{
+    const Texture input = flat_picture((Size){1, 1}, (Pixel){0, 0, 0, 1});
+    const char *path = write_test_file(
+        "defaults.hlsl", "float gain <string UIName = \"Gain\";> = 0.8; \n"
+                         "namespace n { float2x2 turn = 0.5; }\n"
+                         "float4 main() : SV_Target { return gain * n::turn[1][0]; }\n");
+    const Texture got = render_chain(path, &input);
+    assert_near(pixel_at(&got, 0, 0).r, 0.4, 0.5 / 255);
 }
 
 TEST(a_shader_may_define_an_intrinsic_or_use_its_name)
@@ -431,6 +450,7 @@ int main(void)
         cmocka_unit_test(intrinsics_of_vectors_and_bits),
         cmocka_unit_test(textures_are_read_from_the_top_left),
         cmocka_unit_test(direct3d_9_reads_textures_alike),
+        cmocka_unit_test(a_uniform_keeps_its_default),
         cmocka_unit_test(a_shader_may_define_an_intrinsic_or_use_its_name),
     };
     return cmocka_run_group_tests_name("hlsl", tests, NULL, release_pictures);

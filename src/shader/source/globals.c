@@ -20,7 +20,7 @@ static Token step_over(Token token)
 
 Globals globals_scan(Arena *arena, const char *code)
 {
-    static const char *const blocks[] = {"uniform", "in", "cbuffer", NULL};
+    static const char *const blocks[] = {"uniform", "in", "cbuffer", "namespace", NULL};
     Globals globals = {0};
     bool in_block_heading = false;
     for (Token token = token_first(code); token.length;) {
@@ -34,6 +34,9 @@ Globals globals_scan(Arena *arena, const char *code)
             globals.items[globals.count - 1].initialiser_length = (int)(token.start - start);
         } else if (token_is(token, ":")) { // HLSL's semantics and registers
             token = token_next(token_next(token));
+        } else if (token_is(token, "<")) { // and its annotations, which have values of their own
+            while (token.length && !token_is(token, ">"))
+                token = step_over(token);
         } else {
             if (token_is_name(token))
                 arena_append(arena, globals.items, globals.count)->name = token;
@@ -48,6 +51,7 @@ Globals globals_scan(Arena *arena, const char *code)
 
 int globals_find(const Globals *globals, const char *name)
 {
+    name = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
     const int length = (int)strcspn(name, ".[");
     int index = 0;
     while (index < globals->count && (globals->items[index].name.length != length ||

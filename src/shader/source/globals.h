@@ -17,7 +17,8 @@ typedef struct {
 
 Globals globals_scan(Arena *arena, const char *code);
 
-// The index of the first with this name, less any ".member" or "[index]"; or else `count`.
+// The index of the first with this name, less any "space::", ".member" or "[index]"; or else
+// `count`.
 int globals_find(const Globals *globals, const char *name);
 
 static inline bool globals_have(const Globals *globals, const char *name)

@@ -58,6 +58,9 @@ static const Word *recover_initialiser(Compiler *compiler, Arena *arena,
     if (is_list)
         *strchr(value, '{') = *strrchr(value, '}') = ' ';
     const char *type = variable_type(arena, uniform);
+    // HLSL fills a matrix with a scalar, where GLSL's constructor makes a diagonal.
+    if (uniform->columns > 1 && !uniform->length && !is_list)
+        value = arena_format(arena, "%s(0) + (%s)", type, value);
     const SourceFile file = {
         uniform->name,
         arena_format(arena,

@@ -78,6 +78,7 @@ bool hlsl_type_named(const HlslNames *names, Token token, HlslType *type)
         *type = (HlslType){numbers[i].kind, .shape = rest == 3              ? HLSL_MATRIX
                                                      : rest && *size != '1' ? HLSL_VECTOR
                                                                             : HLSL_SCALAR};
+        type->scalars = (rest ? *size - '0' : 1) * (rest == 3 ? size[2] - '0' : 1);
         return !rest ||
                (isdigit((unsigned char)*size) && (rest == 1 || (rest == 3 && size[1] == 'x')));
     }

@@ -12,6 +12,7 @@ typedef struct {
     HlslShape shape;
     int rank;      // of an array
     int structure; // a number for each struct, or 0
+    int scalars;   // in one element of a type that is named; 0 if that is not known
     bool varies;   // it is no constant, which glslang would fold
 } HlslType;
 

@@ -48,6 +48,12 @@ static bool accept_type(HlslReader *reader, HlslType *type)
     const bool is_unsigned = token_is(peek(reader, 0), "unsigned");
     if (!hlsl_type_named(&reader->names, peek(reader, is_unsigned), type))
         return false;
+    if (is_unsigned && type->kind == HLSL_INT) {
+        edits_replace(&reader->edits, reader->at, "");
+        edits_replace(&reader->edits, reader->at + 1,
+                      arena_format(reader->edits.arena, "u%s",
+                                   token_text(reader->edits.arena, peek(reader, 1))));
+    }
     reader->at += 1 + is_unsigned;
     HlslType element;
     if (accept(reader, "<")) {
@@ -147,7 +153,12 @@ static HlslType read_name(HlslReader *reader)
             : helper_for_intrinsic(&reader->helpers, token, arguments.widest, arguments.count);
     if (helper)
         edits_replace(&reader->edits, index, helper);
-    return hlsl_intrinsic_result(token, arguments.widest, arguments.vectors);
+    const HlslType result = hlsl_intrinsic_result(token, arguments.widest, arguments.vectors);
+    // Where a lone argument is a call, glslang converts that call's arguments in its place.
+    if (!helper && arguments.count == 1 && arguments.first.kind != HLSL_FLOAT &&
+        result.kind == HLSL_FLOAT && !token_is(token, "asfloat"))
+        edits_wrap(&reader->edits, "1.0 * ", index + 2, reader->at - 1);
+    return result;
 }
 
 static HlslType read_member(HlslReader *reader, HlslType whole, int first)
@@ -362,6 +373,32 @@ static void read_function(HlslReader *reader, Token name)
     hlsl_forget(&reader->names, known);
 }
 
+// An array's list may be of bare scalars, each of which glslang would take for a whole element.
+static void read_initialiser(HlslReader *reader, HlslType type)
+{
+    const int opening = reader->at;
+    if (type.rank != 1 || type.scalars < 2 || !accept(reader, "{")) {
+        read_expression(reader, ASSIGNMENT);
+        return;
+    }
+    int *commas = NULL, comma_count = 0;
+    bool is_flat = true;
+    for (int count = 1; !token_is(peek(reader, 0), "}"); count++) {
+        const HlslType item = read_expression(reader, ASSIGNMENT);
+        is_flat &= item.shape == HLSL_SCALAR && !item.structure && !item.rank;
+        if (!accept(reader, ","))
+            break;
+        if (count % type.scalars == 0 && !token_is(peek(reader, 0), "}"))
+            *arena_append(reader->edits.arena, commas, comma_count) = reader->at - 1;
+    }
+    if (!accept(reader, "}") || !is_flat)
+        return;
+    edits_replace(&reader->edits, opening, "{{");
+    for (int i = 0; i < comma_count; i++)
+        edits_replace(&reader->edits, commas[i], "}, {");
+    edits_replace(&reader->edits, reader->at - 1, "}}");
+}
+
 // After a type: "a, b[2] = {1, 2}", or a function.
 static void read_declarators(HlslReader *reader, HlslType type, NameRole role, int owner)
 {
@@ -379,7 +416,7 @@ static void read_declarators(HlslReader *reader, HlslType type, NameRole role, i
         while (accept(reader, ":"))
             read_expression(reader, UNARY);
         if (accept(reader, "="))
-            read_expression(reader, ASSIGNMENT);
+            read_initialiser(reader, name.type);
         hlsl_declare(&reader->names, name);
         // Between parameters, a comma is followed by another type.
         if (!accept(reader, ",") || token_is_name(peek(reader, 1)) ||
@@ -388,9 +425,25 @@ static void read_declarators(HlslReader *reader, HlslType type, NameRole role, i
     }
 }
 
+// Of the members that have been declared from that name on. 0 if it is not known.
+static int count_scalars(const HlslNames *names, int first, int structure)
+{
+    enum { MOST = 1 << 16 };
+    int scalars = 0;
+    for (const HlslName *name = names->items + first; name < names->items + names->count; name++) {
+        if (name->owner != structure || name->role != NAME_VALUE)
+            continue;
+        scalars += name->type.scalars;
+        if (!name->type.scalars || name->type.rank || scalars > MOST)
+            return 0;
+    }
+    return scalars;
+}
+
 static HlslType read_struct(HlslReader *reader)
 {
-    const HlslType type = {HLSL_FLOAT, .structure = reader->at};
+    HlslType type = {HLSL_FLOAT, .structure = reader->at};
+    const int first = reader->names.count;
     if (token_is_name(peek(reader, 0)))
         hlsl_declare(&reader->names, (HlslName){take(reader), NAME_TYPE, .type = type});
     const int outer = reader->owner;
@@ -403,6 +456,11 @@ static HlslType read_struct(HlslReader *reader)
         else
             take(reader);
     reader->owner = outer;
+    if (first == reader->names.count)
+        return type;
+    type.scalars = count_scalars(&reader->names, first, type.structure);
+    if (reader->names.items[first].role == NAME_TYPE)
+        reader->names.items[first].type = type;
     return type;
 }
 
@@ -462,12 +520,29 @@ static void read_until(HlslReader *reader, const char *closer)
     reader->nesting--;
 }
 
+// To Direct3D 9 a plain sampler holds its texture. To glslang it is only a way of reading one.
+static void name_old_samplers(Edits *edits)
+{
+    static const char *const readers[] = {"tex1D", "tex2D", "tex3D", "texCUBE"};
+    bool is_old = false;
+    for (int i = 0; i < edits->count; i++)
+        for (int k = 0; k < COUNT_OF(readers); k++)
+            is_old |= strncmp(edits->tokens[i].token.start, readers[k], strlen(readers[k])) == 0 &&
+                      token_is(edits->tokens[i + 1].token, "(");
+    if (!is_old || text_mentions(edits->code, "Texture2D"))
+        return;
+    for (int i = 0; i < edits->count; i++)
+        if (token_is(edits->tokens[i].token, "sampler"))
+            edits_replace(edits, i, "sampler2D");
+}
+
 const char *hlsl_correct_text(Arena *arena, const char *code, const char **prologue)
 {
     HlslReader reader = {edits_begin(arena, code),
                          {.arena = arena},
                          {.arena = arena},
                          .entry_point = token_first("")};
+    name_old_samplers(&reader.edits);
     read_until(&reader, "");
     *prologue = arena_format(arena, "%s\n", helpers_text(&reader.helpers));
     if (reader.entry_point.length)
