@@ -30,7 +30,7 @@ make_hole() {
 }
 
 @test "runs that end within the last row are a cut" {
-    photo 64x48 -compress rle -write a.tga a.pcx
+    photo 64x48 -compress rle -write a.tga -write a.pcx -write a.sgi -colors 13 -type palette a.256.pcx
     retrofx -q -f null a.*
     truncate -s -20 a.*
     all_refused "cut off" a.*

@@ -132,21 +132,23 @@ Path("b.avif").write_bytes(data)'
     equal "$(hashes a.avif | runs_of 3)" "2 $(md5_of shown.png -rotate 270)"
 }
 
-@test "a TIFF's unnamed channel is alpha, unless Photoshop saved a selection there" {
+@test "a TIFF's unnamed channel is alpha, unless it is blank or a selection of Photoshop's" {
     local save=(convert 'xc:#c83c2840' -depth 8 -define tiff:alpha=unspecified)
     "${save[@]}" plain.tif
     "${save[@]}" -define 'tiff:software=Adobe Photoshop 25' selection.tif
-    equal "$(hashes plain.tif selection.tif | field 3)" "$(md5_of 'xc:#c83c2840') $(md5_of 'xc:#c83c28')"
+    convert 'xc:#c83c2800' "${save[@]:2}" padded.tif
+    all_hash_to "$(md5_of 'xc:#c83c2840')" plain.tif
+    all_hash_to "$(md5_of 'xc:#c83c28')" selection.tif padded.tif
 }
 
-@test "a JPEG that a phone adds to a photo is no second frame, but another photo is" {
-    photo 32x24 depth.jpg
+@test "a JPEG that a phone adds to a photo is no second frame, but one of its own size is" {
+    photo 32x24 -write frame.jpg -resize 50% depth.jpg
     build '
 exif = b"Exif\0\0II*\0" + struct.pack("<IHI", 8, 0, 0)
-data = Path("depth.jpg").read_bytes()
+data = Path("frame.jpg").read_bytes()
 Path("photo.jpg").write_bytes(data[:2] + struct.pack(">2H", 0xFFE1, 2 + len(exif)) + exif + data[2:])'
     equal "$(hashes -q <(cat photo.jpg depth.jpg) | wc -l)" 1
-    equal "$(hashes -q <(cat photo.jpg photo.jpg photo.jpg) | wc -l)" 3
+    equal "$(hashes -q <(cat photo.jpg frame.jpg frame.jpg) | wc -l)" 3
 }
 
 @test "a BMP of 16 bits keeps its alpha, and a PAM of inks is not taken for RGBA" {

@@ -196,12 +196,27 @@ static bool decode_dct(AVBufferRef *file, Layout layout, Picture *picture, Damag
            damage_survive(damage, error, "%s", attempt.errors[1].message);
 }
 
-static bool has_exif(Bytes file)
+typedef struct {
+    bool has_exif, has_xmp;
+    uint64_t shape; // its depth, size and number of channels
+} Heading;
+
+static Heading read_heading(Bytes file)
 {
-    for (Segment segment; take_segment(&file, &segment) && segment.marker != START_OF_SCAN;)
-        if (is_application(segment, APP1, "Exif"))
-            return true;
-    return false;
+    Heading heading = {0};
+    for (Segment segment; take_segment(&file, &segment) && segment.marker != START_OF_SCAN;) {
+        heading.has_exif |= is_application(segment, APP1, "Exif");
+        heading.has_xmp |= is_application(segment, APP1, "http://ns.adobe.com/xap/1.0/");
+        if (is_frame_header(segment.marker))
+            heading.shape = bytes_take_number(&segment.data, 6);
+    }
+    return heading;
+}
+
+// Some phones add a depth map or an original to a photo with no index, or one in its XMP.
+static bool is_companion(Heading photo, Heading next)
+{
+    return photo.has_exif && !next.has_exif && (photo.has_xmp || photo.shape != next.shape);
 }
 
 bool jpeg_decode(AVBufferRef *file, Still *still, Damage *damage, int threads, Error *error)
@@ -217,8 +232,7 @@ bool jpeg_decode(AVBufferRef *file, Still *still, Damage *damage, int threads, E
     layout.has_bad_table |= !layout.has_end && memmem(rest.data, rest.size, "\xff\xc4", 2);
     const bool has_next = layout.has_end && !layout.has_companions && rest.size > 3 &&
                           memcmp(rest.data, whole.data, 3) == 0;
-    // Some phones add a depth map with no index, but it has no EXIF of its own.
-    still->has_more_pages = has_next && has_exif(whole) && !has_exif(rest);
+    still->has_more_pages = has_next && is_companion(read_heading(whole), read_heading(rest));
     still->is_stream = has_next && !still->has_more_pages;
     if (still->is_stream)
         return true;

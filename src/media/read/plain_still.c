@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/scalar.h"
 #include "media/read/ffmpeg_log.h"
 #include "media/read/stb.h"
 #include "media/read/still.h"
+#include "media/read/still_lengths.h"
 
 // Whether another Netpbm picture follows the first, as it does in a pipe of frames.
 static bool is_netpbm_stream(Bytes file, enum AVCodecID codec)
@@ -23,75 +23,6 @@ static bool is_netpbm_stream(Bytes file, enum AVCodecID codec)
     av_parser_close(parser);
     avcodec_free_context(&context);
     return size > 0 && (size_t)size + 2 < file.size && memcmp(file.data + size, file.data, 2) == 0;
-}
-
-// Its codes must come to exactly as many pixels as it has, with nothing after them but the end
-// mark.
-static bool is_whole_qoi(Bytes file)
-{
-    enum { RUN = 0xc0, RGB = 0xfe, RGBA = 0xff, LUMA = 0x80, END_MARK_SIZE = 8 };
-    bytes_take(&file, strlen("qoif"));
-    int64_t left = (int64_t)(bytes_take_number(&file, 4) & INT32_MAX);
-    left *= (int64_t)(bytes_take_number(&file, 4) & INT32_MAX);
-    bytes_take(&file, 2);
-    while (left > 0 && file.size) {
-        const int code = *bytes_take(&file, 1).data;
-        const size_t size = code == RGBA ? 4 : code == RGB ? 3 : (code & RUN) == LUMA;
-        if (bytes_take(&file, size).size == size)
-            left -= code >= RUN && code < RGB ? code - RUN + 1 : 1;
-    }
-    return left == 0 && (file.size < END_MARK_SIZE || AV_RB64(file.data) == 1);
-}
-
-// Its header too. False if there are too few.
-static bool take_pcx_pixels(Bytes *rest)
-{
-    enum { HEADER_SIZE = 128, RUN = 0xc0 };
-    const uint8_t *head = bytes_take(rest, HEADER_SIZE).data;
-    if (!rest->size)
-        return false;
-    const int64_t rows = AV_RL16(head + 10) - AV_RL16(head + 6) + 1;
-    int64_t left = rows * head[65] * AV_RL16(head + 66);
-    while (left > 0 && rest->size) {
-        const int code = (int)bytes_take_number(rest, 1);
-        left -= head[2] && code >= RUN ? (code - RUN) * (int)bytes_take(rest, 1).size : 1;
-    }
-    return left <= 0;
-}
-
-static bool is_whole_tga(Bytes file)
-{
-    enum { HEADER_SIZE = 18, RUN_LENGTH = 8, RUN = 0x80 };
-    const uint8_t *head = bytes_take(&file, HEADER_SIZE).data;
-    if (!file.size || !(head[2] & RUN_LENGTH))
-        return true;
-    bytes_take(&file, head[0] + (size_t)head[1] * AV_RL16(head + 5) * divide_up(head[7], 8));
-    int64_t left = (int64_t)AV_RL16(head + 12) * AV_RL16(head + 14);
-    while (left > 0 && file.size) {
-        const int code = (int)bytes_take_number(&file, 1), count = code % RUN + 1;
-        const size_t size = (size_t)divide_up(head[16], 8) * (code & RUN ? 1 : FFMIN(count, left));
-        left -= bytes_take(&file, size).size == size ? count : 0;
-    }
-    return left <= 0;
-}
-
-// For the formats whose decoders make up what is missing.
-static bool has_lost_pixels(Bytes file, enum AVCodecID codec)
-{
-    enum { SUN_HEADER_SIZE = 32, SUN_DATA_SIZE = 16, SUN_PALETTE_SIZE = 28 };
-    if (codec == AV_CODEC_ID_QOI)
-        return !is_whole_qoi(file);
-    if (codec == AV_CODEC_ID_PCX)
-        return !take_pcx_pixels(&file);
-    if (codec == AV_CODEC_ID_TARGA)
-        return !is_whole_tga(file);
-    // A download that was filled out with zeros has no end mark.
-    if (codec == AV_CODEC_ID_JPEG2000)
-        return file.size > 8 && !AV_RB64(file.data + file.size - 8) &&
-               !memmem(file.data, file.size, "\xff\xd9", 2);
-    return codec == AV_CODEC_ID_SUNRAST && file.size < (size_t)SUN_HEADER_SIZE +
-                                                           AV_RB32(file.data + SUN_DATA_SIZE) +
-                                                           AV_RB32(file.data + SUN_PALETTE_SIZE);
 }
 
 // The third number of the header, after any comments.
@@ -137,17 +68,6 @@ static void read_tga_alpha(Bytes file, Picture *picture)
     else
         for (int i = 0; i < AVPALETTE_COUNT; i++)
             ((uint32_t *)frame->data[1])[i] |= 0xff000000;
-}
-
-// FFmpeg takes a palette from the very end of the file. This is its size without any padding there.
-static size_t pcx_size(Bytes file)
-{
-    enum { PALETTE_MARK = 12, PALETTE_SIZE = 1 + 3 * 256 };
-    Bytes rest = file;
-    return take_pcx_pixels(&rest) && file.data[3] == 8 && file.data[65] == 1 &&
-                   rest.size > PALETTE_SIZE && *rest.data == PALETTE_MARK
-               ? file.size - rest.size + PALETTE_SIZE
-               : file.size;
 }
 
 // Of 16 bits, which FFmpeg leaves out.
@@ -217,7 +137,7 @@ bool plain_still_decode(AVBufferRef *file, enum AVCodecID codec, Still *still, D
         return stb_decode_bmp(bytes, picture, damage, error);
     }
     if (codec == AV_CODEC_ID_PCX)
-        file->size = pcx_size(bytes);
+        file->size = pcx_size_unpadded(bytes);
     if (codec == AV_CODEC_ID_PGM || codec == AV_CODEC_ID_PPM)
         picture->largest = netpbm_largest((const char *)file->data);
     if (codec == AV_CODEC_ID_PAM &&
@@ -226,7 +146,7 @@ bool plain_still_decode(AVBufferRef *file, enum AVCodecID codec, Still *still, D
     still->is_stream = is_netpbm_stream(bytes, codec);
     if (still->is_stream)
         return true;
-    const char *loss = has_lost_pixels(bytes, codec) ? "is damaged or cut off" : NULL;
+    const char *loss = still_has_lost_pixels(bytes, codec) ? "is damaged or cut off" : NULL;
     if (!still_decode_with_ffmpeg(file, codec, NULL, picture, damage, error)) {
         if (error->salvageable || error->status == STATUS_MEMORY || !takes_zeros(codec) ||
             !decode_as_if_longer(file, codec, picture))

@@ -167,6 +167,18 @@ static bool extra_is_alpha(Bytes file, size_t directory)
             find_entry(file, directory, TAG_GEO_KEYS) == file.size);
 }
 
+// An unnamed channel that is zero throughout is padding, as in RGBX.
+static void drop_blank_alpha(AVFrame *frame)
+{
+    if (frame->format != AV_PIX_FMT_RGBA)
+        return;
+    for (ptrdiff_t y = 0; y < frame->height; y++)
+        for (ptrdiff_t x = 0; x < frame->width; x++)
+            if (frame->data[0][y * frame->linesize[0] + 4 * x + 3])
+                return;
+    frame->format = AV_PIX_FMT_RGB0;
+}
+
 bool tiff_decode(AVBufferRef *buffer, Still *still, Damage *damage, Error *error)
 {
     const Bytes file = {buffer->data, buffer->size};
@@ -175,6 +187,8 @@ bool tiff_decode(AVBufferRef *buffer, Still *still, Damage *damage, Error *error
     if (!read_tags(file, still, error) ||
         !tiff_decode_blocks(file, extra_is_alpha(file, first), picture, damage, error))
         return false;
+    if (picture->frame && !tag_number(file, first, TAG_EXTRA_SAMPLES))
+        drop_blank_alpha(picture->frame);
     if (picture->frame)
         return true;
     // FFmpeg would misread these with no word of it.

@@ -12,6 +12,8 @@
 #define BAD_DATA "bad WebP data"
 #define BAD_FILE "is damaged or cut off (" BAD_DATA ")"
 
+enum { CHUNK_HEADING = 8 };
+
 typedef struct {
     Patch patch;
     Rational delay;
@@ -34,18 +36,41 @@ static Bytes find_chunk(const WebPDemuxer *demuxer, const char *name)
     return chunk;
 }
 
-static Patch frame_patch(const WebPIterator *frame)
+// What follows the file's heading, as far as it says that it goes.
+static Bytes list_chunks(WebPData file)
 {
-    return (Patch){.area = {frame->x_offset, frame->y_offset, {frame->width, frame->height}},
-                   .disposal = frame->dispose_method == WEBP_MUX_DISPOSE_NONE ? DISPOSE_KEEP
-                                                                              : DISPOSE_CLEAR,
-                   .translucent = frame->has_alpha,
-                   .blends = frame->blend_method == WEBP_MUX_BLEND};
+    Bytes rest = {file.bytes, FFMIN(file.size, CHUNK_HEADING + (size_t)AV_RL32(file.bytes + 4))};
+    bytes_take(&rest, strlen("RIFFsizeWEBP"));
+    return rest;
 }
 
-static Rational frame_delay(const WebPIterator *frame)
+static bool take_chunk(Bytes *rest, uint32_t *name, Bytes *data)
 {
-    return animation_browser_delay(rational(frame->duration, 1000));
+    const Bytes heading = bytes_take(rest, CHUNK_HEADING);
+    if (heading.size < CHUNK_HEADING)
+        return false;
+    *name = AV_RL32(heading.data);
+    *data = bytes_take(rest, AV_RL32(heading.data + 4));
+    bytes_take(rest, data->size % 2);
+    return true;
+}
+
+// From an ANMF chunk. False if too little of it is there.
+static bool read_frame(Bytes chunk, WebpFrame *frame)
+{
+    enum { HEADER_SIZE = 16, DELAY = 12, FLAGS = 15, CLEARS = 1, REPLACES = 2 };
+    const uint8_t *head = bytes_take(&chunk, HEADER_SIZE).data;
+    WebPBitstreamFeatures picture;
+    if (!chunk.size || WebPGetFeatures(chunk.data, chunk.size, &picture) != VP8_STATUS_OK)
+        return false;
+    const Area area = {2 * AV_RL24(head), 2 * AV_RL24(head + 3), {picture.width, picture.height}};
+    *frame = (WebpFrame){{.area = area,
+                          .disposal = head[FLAGS] & CLEARS ? DISPOSE_CLEAR : DISPOSE_KEEP,
+                          .translucent = picture.has_alpha,
+                          .blends = !(head[FLAGS] & REPLACES)},
+                         animation_browser_delay(rational(AV_RL24(head + DELAY), 1000)),
+                         {chunk.data, chunk.size}};
+    return true;
 }
 
 // Leaves the rows that are missing as they were.
@@ -82,19 +107,22 @@ static void release(void *resource)
     av_buffer_unref(&((WebpClip *)resource)->file);
 }
 
-// `clip` is NULL, or is given the frames.
-static void scan_frames(const WebPDemuxer *demuxer, Animation *animation, WebpClip *clip)
+// Those that the demuxer has found sound. It would go back to the first to find each of them.
+static void scan_frames(WebpClip *clip, WebPData file, int64_t count)
 {
-    animation->plays = (int)WebPDemuxGetI(demuxer, WEBP_FF_LOOP_COUNT);
-    WebPIterator frame;
-    for (bool more = WebPDemuxGetFrame(demuxer, 1, &frame);
-         more && frame.width > 0 && frame.height > 0; more = WebPDemuxNextFrame(&frame)) {
-        const WebpFrame found = {frame_patch(&frame), frame_delay(&frame), frame.fragment};
-        animation_add_frame(animation, found.patch, found.delay);
-        if (clip)
-            *arena_append(&clip->base.arena, clip->frames, clip->base.patch_count) = found;
+    Animation *animation = &clip->base.animation;
+    Bytes rest = list_chunks(file), chunk;
+    WebpFrame frame;
+    for (uint32_t name; take_chunk(&rest, &name, &chunk);) {
+        // libwebp takes zeros for empty chunks, and passes over the frames that they were.
+        if (!name)
+            animation->loss = "is damaged";
+        if (name != MKTAG('A', 'N', 'M', 'F') || animation->frames == count ||
+            !read_frame(chunk, &frame))
+            continue;
+        animation_add_frame(animation, frame.patch, frame.delay);
+        *arena_append(&clip->base.arena, clip->frames, clip->base.patch_count) = frame;
     }
-    WebPDemuxReleaseIterator(&frame);
 }
 
 // As much of the file as makes sense, which may be found by halving, since damage spoils every
@@ -117,20 +145,16 @@ static WebPDemuxer *demux(WebPData file, WebPDemuxState *state)
     return best;
 }
 
-static bool read_headers(const WebPDemuxer *demuxer, Animation *animation, Still *look,
-                         WebpClip *clip, Error *error)
+static bool read_headers(const WebPDemuxer *demuxer, Size *size, Still *look, Error *error)
 {
-    if (demuxer) {
-        animation->size = (Size){(int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
-                                 (int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT)};
-        scan_frames(demuxer, animation, clip);
-    }
-    if (animation->frames == 0)
+    if (!demuxer || !WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT))
         return fail(error, STATUS_FILE, BAD_FILE);
+    *size = (Size){(int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_WIDTH),
+                   (int)WebPDemuxGetI(demuxer, WEBP_FF_CANVAS_HEIGHT)};
     const Bytes exif = find_chunk(demuxer, "EXIF"), profile = find_chunk(demuxer, "ICCP");
     if (exif.data)
         exif_read(exif, look);
-    return texture_check_size(animation->size.width, animation->size.height, STATUS_FILE, error) &&
+    return texture_check_size(size->width, size->height, STATUS_FILE, error) &&
            (!profile.data ||
             picture_append_profile(&look->picture, profile.data, profile.size, error));
 }
@@ -140,28 +164,16 @@ bool webp_decode(Bytes file, Still *still, Damage *damage, Error *error)
     const WebPData data = {file.data, file.size};
     WebPDemuxState state;
     WebPDemuxer *demuxer = demux(data, &state);
-    Animation header = {0};
-    const bool known = read_headers(demuxer, &header, still, NULL, error);
+    Size size = {0};
+    const bool known = read_headers(demuxer, &size, still, error);
     WebPDemuxDelete(demuxer);
     if (!known)
         return false;
-    uint8_t *pixels = calloc((size_t)header.size.width * header.size.height, 4);
+    uint8_t *pixels = calloc((size_t)size.width * size.height, 4);
     int rows;
-    return picture_adopt_pixels(&still->picture, pixels, AV_PIX_FMT_RGBA, header.size, error) &&
-           decode_rows(data, pixels, header.size, &rows, error) &&
-           (rows == header.size.height || damage_survive(rows ? damage : NULL, error, BAD_FILE));
-}
-
-// libwebp takes zeros for empty chunks, and passes over them and the frames that they were.
-static bool has_blank_chunk(WebPData file)
-{
-    enum { NAME = 4, HEADING = 8, FIRST_CHUNK = 12 };
-    const size_t end = FFMIN(file.size, HEADING + (size_t)AV_RL32(file.bytes + NAME));
-    for (size_t at = FIRST_CHUNK; at + HEADING <= end;
-         at += HEADING + FFALIGN((size_t)AV_RL32(file.bytes + at + NAME), 2))
-        if (!AV_RL32(file.bytes + at))
-            return true;
-    return false;
+    return picture_adopt_pixels(&still->picture, pixels, AV_PIX_FMT_RGBA, size, error) &&
+           decode_rows(data, pixels, size, &rows, error) &&
+           (rows == size.height || damage_survive(rows ? damage : NULL, error, BAD_FILE));
 }
 
 static bool start(WebpClip *webp, Error *error)
@@ -170,12 +182,16 @@ static bool start(WebpClip *webp, Error *error)
     const WebPData data = {webp->file->data, webp->file->size};
     WebPDemuxState state;
     WebPDemuxer *demuxer = demux(data, &state);
-    const bool known = read_headers(demuxer, animation, &webp->base.look, webp, error);
+    const bool known = read_headers(demuxer, &animation->size, &webp->base.look, error);
+    if (state != WEBP_DEMUX_DONE)
+        animation->loss = state == WEBP_DEMUX_PARSE_ERROR ? "is damaged" : "is cut off";
+    if (known) {
+        animation->plays = (int)WebPDemuxGetI(demuxer, WEBP_FF_LOOP_COUNT);
+        scan_frames(webp, data, WebPDemuxGetI(demuxer, WEBP_FF_FRAME_COUNT));
+    }
     WebPDemuxDelete(demuxer);
-    if (state == WEBP_DEMUX_PARSE_ERROR || has_blank_chunk(data))
-        animation->loss = "is damaged";
-    else if (state != WEBP_DEMUX_DONE)
-        animation->loss = "is cut off";
+    if (known && !animation->frames)
+        return fail(error, STATUS_FILE, BAD_FILE);
     if (!known || !screen_open(&webp->base.screen, animation->size, AV_PIX_FMT_RGBA, error))
         return false;
     webp->base.screen.is_webp = true;
