@@ -28,6 +28,11 @@ bool late_library_load(LateLibrary *library, Error *error)
     pthread_mutex_lock(&lock);
     const bool loaded = library->loaded = library->loaded || look_up(library);
     pthread_mutex_unlock(&lock);
-    return loaded ||
-           fail(error, STATUS_FILE, "needs a library that cannot be loaded (%s)", dlerror());
+    if (loaded)
+        return true;
+    // The loader sets no errno.
+    const char *cause = dlerror();
+    return cause && (strstr(cause, " map ") || strstr(cause, "allocate"))
+               ? fail_for_lack_of_memory(error)
+               : fail(error, STATUS_FILE, "needs a library that cannot be loaded (%s)", cause);
 }

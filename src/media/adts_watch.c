@@ -7,19 +7,20 @@ enum {
     HEADER_SIZE = 7,
     SYNC = 0xfff,
     FORM_BITS = 0xfdc0, // profile, rate and channels
-    // A recording that begins within a packet has a few false ones.
-    REPEATS_TO_BELIEVE = 8,
+    SEVEN_POINT_ONE = 7,
+    REPEATS_TO_BELIEVE = 2, // a lone header may be damaged
 };
 
-bool adts_has_changed(AdtsWatch *watch, const AVPacket *packet)
+void adts_watch_packet(AdtsWatch *watch, const AVPacket *packet)
 {
     if (packet->size < HEADER_SIZE || AV_RB16(packet->data) >> 4 != SYNC)
-        return false;
-    const int form = AV_RB16(packet->data + 2) & FORM_BITS;
+        return;
+    const int form = AV_RB16(packet->data + 2) & FORM_BITS, channels = form >> 6 & 7;
+    watch->first = watch->first ? watch->first : form;
     watch->repeats = form == watch->latest ? FFMIN(watch->repeats + 1, REPEATS_TO_BELIEVE) : 0;
     watch->latest = form;
     if (watch->repeats < REPEATS_TO_BELIEVE)
-        return false;
-    watch->settled = watch->settled ? watch->settled : form;
-    return form != watch->settled;
+        return;
+    watch->has_changed |= form != watch->first;
+    watch->most_channels = FFMAX(watch->most_channels, channels + (channels == SEVEN_POINT_ONE));
 }

@@ -7,9 +7,11 @@
 
 // Zeroed to begin with.
 typedef struct {
-    int settled, latest; // the bits of a header that give its form; zero for none
-    int repeats;         // of the latest
+    int first, latest; // the bits of a header that give its form; zero for none
+    int repeats;       // of the latest
+    bool has_changed;
+    int most_channels;
 } AdtsWatch;
 
 // Takes the next packet of AAC.
-bool adts_has_changed(AdtsWatch *watch, const AVPacket *packet);
+void adts_watch_packet(AdtsWatch *watch, const AVPacket *packet);

@@ -23,6 +23,8 @@ int frame_filter_open(FrameFilter *filter, enum AVMediaType type, const char *te
 {
     Error error;
     if (!load_library(&error)) {
+        if (error.status == STATUS_MEMORY)
+            return AVERROR(ENOMEM);
         log_note("%s", error.message);
         return AVERROR(ELIBACC);
     }

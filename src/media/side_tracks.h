@@ -3,6 +3,7 @@
 
 #include <libavformat/avformat.h>
 
+#include "media/adts_watch.h"
 #include "media/reader.h"
 
 typedef struct {
@@ -25,6 +26,9 @@ typedef struct {
 // may see some before and after. It may move the packet's contents away.
 typedef bool PacketSink(void *context, AVPacket *packet, Error *error);
 
+// A broadcast may hold several channels, each with its own picture and sound.
+bool is_of_other_programme(const AVFormatContext *container, int index, int video_index);
+
 // NULL unless the source is a container.
 const SideTracks *reader_side_tracks(const Reader *reader);
 
@@ -37,9 +41,8 @@ void reader_leave_out_track(Reader *reader, int index);
 // Likewise. Sound that turns up only after the tracks were chosen is then an error.
 void reader_need_sound(Reader *reader);
 
-// Looks for what adts_watch.h tells of, up to so many seconds into the file. A pipe is not
-// searched.
-bool side_track_changes_form(const SideTracks *tracks, int index, double until);
+// Reads a track of AAC between two times in the file, in seconds. A pipe is not read.
+AdtsWatch side_track_watch_ahead(const SideTracks *tracks, int index, double from, double until);
 
 // In place of reader_read, where the frames have been rendered already: these give the sink its
 // packets up to the start, for one frame, which ends at that time in the file, and then those that

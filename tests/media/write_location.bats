@@ -40,7 +40,7 @@ load ../support/common
     # shellcheck disable=SC2016
     printf '%d\n00:00:00,%d00 --> 00:00:00,%d50\n%s\n\n' 1 0 0 'GPS (20.5000, 10.5000, 19)' \
         2 1 1 '[latitude: 10.5] [longtitude: 20.5]' 3 2 2 '$GPRMC,1,A,1030.500,N,02010.500,E' \
-        4 3 3 '{\pos(12.3456,65.4321)}So long, 1.5 times' 5 4 4 'GPS(E: 20.5, N: 10.5)' \
+        4 3 3 '{\pos(12.3456,65.4321)}So long, 1.0842 on Monday to close at 1.0917' 5 4 4 'GPS(E: 20.5, N: 10.5)' \
         6 5 5 '10.5, 20.5' 7 6 6 'Position: 10.5,20.5' 8 7 7 'N10 30.500 E020 10.500' \
         9 8 8 'Широта 10.500000 Долгота 20.500000' >in.srt
     ffmpeg -v error -i "$MEDIA/base.mp4" -i in.srt -c copy in.mkv

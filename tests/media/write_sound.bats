@@ -104,23 +104,26 @@ length_and_peak() {
 @test "sound that an edit list leaves out stays out" {
     ffmpeg -v error -f lavfi -i color=s=16x16:r=25:d=3 -f lavfi \
         -i "aevalsrc='between(t,1.1,1.9)*sin(5000*t)':s=48000:d=3" -g 25 in.mov
+    # Each has two edits of a second. The later is from 2 s, and the earlier from 0 or empty.
     /usr/bin/python3 - <<'END'
 import struct
 from pathlib import Path
-data = bytearray(Path("in.mov").read_bytes())
-at = movie = data.rindex(b"moov")
-for second in 12800, 48000:
-    track = data.index(b"trak", at)
-    at = data.index(b"elst", track)
-    first = struct.unpack_from(">i", data, at + 16)[0]
-    data[at + 8:at + 24] = struct.pack(">7i", 2, 1000, first, 1 << 16, 1000, first + 2 * second, 1 << 16)
-    for box in movie, track, at - 8, at:
-        struct.pack_into(">I", data, box - 4, struct.unpack_from(">I", data, box - 4)[0] + 12)
-Path("in.mov").write_bytes(data)
+for name in "joined", "late":
+    data = bytearray(Path("in.mov").read_bytes())
+    at = movie = data.rindex(b"moov")
+    for second in 12800, 48000:
+        track = data.index(b"trak", at)
+        at = data.index(b"elst", track)
+        first = struct.unpack_from(">i", data, at + 16)[0]
+        earlier = -1 if name == "late" and second == 48000 else first
+        data[at + 8:at + 24] = struct.pack(">7i", 2, 1000, earlier, 1 << 16, 1000, first + 2 * second, 1 << 16)
+        for box in movie, track, at - 8, at:
+            struct.pack_into(">I", data, box - 4, struct.unpack_from(">I", data, box - 4)[0] + 12)
+    Path(name + ".mov").write_bytes(data)
 END
     for format in mp4 mkv; do
-        retrofx -q in.mov -o out.$format
-        equal "$(length_and_peak out.$format)" 20,0
+        retrofx -q joined.mov late.mov -o "{name}.$format"
+        equal "$(length_and_peak joined.$format) $(length_and_peak late.$format)" "20,0 10,0"
     done
 }
 
@@ -129,5 +132,15 @@ END
     { "${make[@]}" -ac 2 - && "${make[@]}" -ac 6 -mpegts_flags initial_discontinuity -; } >in.ts
     retrofx -q in.ts -o out.mp4
     near "$(length_and_peak out.mp4 | cut -d, -f1)" 20 1
+    equal "$(probe out.mp4 a stream=channels)" 6
+    run -0 retrofx in.ts -ss 1.5 -o out.mp4
+    equal "$output$(probe out.mp4 a stream=channels)" 6
     refused 1 "-c:a aac converts it" -i - -o out.mp4 < <(cat in.ts)
+}
+
+@test "a broadcast of two programmes gives the sound that goes with its picture" {
+    ffmpeg -v error -i "$SILENT" -f lavfi -i sine=d=1 -f lavfi -i testsrc=s=64x64:d=1 -map 0 -map 1 -map 2 \
+        -map 1 -metadata:s:1 language=eng -metadata:s:3 language=fra -program st=0:st=1 -program st=2:st=3 in.ts
+    contains "$(retrofx in.ts -o out.mkv 2>&1)" "track 1 is dropped, as it is of another programme"
+    equal "$(probe out.mkv a stream_tags=language)" fra
 }

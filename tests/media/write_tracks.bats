@@ -186,6 +186,7 @@ sound_packets() {
     equal "$(captions out.mp4)" HELLO
     contains "$(retrofx -i "$MEDIA/captions.h264" -o out.webm 2>&1)" "captions are dropped"
     contains "$(retrofx -i "$MEDIA/captions.h264" -r 10 -o out.mp4 2>&1)" "captions are dropped"
+    contains "$(retrofx -i "$MEDIA/captions.h264" -ss 0.1 -o out.mp4 2>&1)" "before the cut is lost"
     run -0 retrofx -i "$MEDIA/captions.h264" -sn -o out.mp4
     equal "$output$(captions out.mp4)" ""
 }

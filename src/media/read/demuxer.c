@@ -10,6 +10,7 @@
 #include "media/read/clock.h"
 #include "media/read/losses.h"
 #include "media/read/mp4_boxes.h"
+#include "media/side_tracks.h"
 
 // Reads in a row that may fail without getting further into the file.
 enum { MOST_STALLS = 64 };
@@ -90,24 +91,45 @@ static int64_t stream_rank(const AVFormatContext *container, const AVStream *str
 }
 
 // The default one, or else the largest; an alpha is the last. NULL if there is none.
-static AVStream *choose_video(const Demuxer *demuxer)
+static AVStream *choose_video(const AVFormatContext *container, bool for_alpha)
 {
-    const AVFormatContext *container = demuxer->container;
     AVStream *best = NULL;
     for (unsigned i = 0; i < container->nb_streams; i++)
         if (stream_rank(container, container->streams[i]) >
-            (best && !demuxer->input->for_alpha ? stream_rank(container, best) : -1))
+            (best && !for_alpha ? stream_rank(container, best) : -1))
             best = container->streams[i];
     return best;
 }
 
+static bool programme_has(const AVProgram *programme, int index)
+{
+    for (unsigned i = 0; i < programme->nb_stream_indexes; i++)
+        if ((int)programme->stream_index[i] == index)
+            return true;
+    return false;
+}
+
+bool is_of_other_programme(const AVFormatContext *container, int index, int video_index)
+{
+    bool is_with_video = false, is_elsewhere = false, video_is_alone = true;
+    for (unsigned i = 0; i < container->nb_programs; i++) {
+        const AVProgram *programme = container->programs[i];
+        const bool has_video = programme_has(programme, video_index);
+        *(has_video ? &is_with_video : &is_elsewhere) |= programme_has(programme, index);
+        video_is_alone &= !has_video || programme->nb_stream_indexes == 1;
+    }
+    return is_elsewhere && !is_with_video && !video_is_alone;
+}
+
 AVStream *container_choose_sound(const AVFormatContext *container)
 {
+    const AVStream *video = choose_video(container, false);
     AVStream *best = NULL;
     for (unsigned i = 0; i < container->nb_streams; i++) {
         AVStream *stream = container->streams[i];
         if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
             stream->codecpar->sample_rate > 0 &&
+            !(video && is_of_other_programme(container, stream->index, video->index)) &&
             (!best || stream->disposition & ~best->disposition & AV_DISPOSITION_DEFAULT))
             best = stream;
     }
@@ -162,7 +184,7 @@ static void keep_first_date(AVDictionary **tags)
 // Before the streams are studied, which mixes in what their codecs say.
 static bool take_header(Demuxer *demuxer, Error *error)
 {
-    const AVStream *video = choose_video(demuxer);
+    const AVStream *video = choose_video(demuxer->container, demuxer->input->for_alpha);
     keep_first_date(&demuxer->container->metadata);
     framing_start(&demuxer->framing, demuxer->container);
     if (demuxer_is(demuxer, "mov"))
@@ -225,7 +247,7 @@ bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
             return false;
     }
     demuxer->seems_silent = !container_choose_sound(demuxer->container);
-    demuxer->video = choose_video(demuxer);
+    demuxer->video = choose_video(demuxer->container, demuxer->input->for_alpha);
     if (!demuxer->video && input->for_sound)
         demuxer->video = container_choose_sound(demuxer->container);
     if (!demuxer->video)

@@ -1,7 +1,5 @@
 #include "media/read/side_packets.h"
 
-#include "media/adts_watch.h"
-
 // In seconds.
 enum {
     WORST_INTERLEAVING = 30, // of what is stored before the video that it goes with
@@ -126,24 +124,31 @@ static bool start_on_file(SidePackets *side, const Demuxer *video, int64_t from,
     return true;
 }
 
-bool side_track_changes_form(const SideTracks *tracks, int index, double until)
+AdtsWatch side_track_watch_ahead(const SideTracks *tracks, int index, double from, double until)
 {
-    const AVCodecParameters *codec = tracks->container->streams[index]->codecpar;
-    if (!tracks->input->seekable || codec->codec_id != AV_CODEC_ID_AAC || codec->extradata_size)
-        return false;
+    AdtsWatch watch = {0};
+    const AVStream *stream = tracks->container->streams[index];
+    if (!tracks->input->seekable || stream->codecpar->codec_id != AV_CODEC_ID_AAC ||
+        stream->codecpar->extradata_size)
+        return watch;
     Demuxer demuxer;
     Error unused;
     AVPacket *packet = av_packet_alloc();
-    AdtsWatch watch = {0};
-    bool goes_on = demuxer_open(&demuxer, tracks->input, &unused) && packet, has_changed = false;
+    const bool is_open = demuxer_open(&demuxer, tracks->input, &unused) && packet;
     demuxer.heed_from = INT64_MAX;
-    while (goes_on && !has_changed && demuxer_read(&demuxer, packet, &unused) == READ_FRAME) {
-        has_changed = packet->stream_index == index && adts_has_changed(&watch, packet);
-        goes_on = demuxer_seconds(&demuxer, demuxer.reached) < until;
+    for (double time = 0;
+         is_open && time < until && demuxer_read(&demuxer, packet, &unused) == READ_FRAME;) {
+        if (packet->stream_index != index)
+            continue;
+        if (packet->pts != AV_NOPTS_VALUE)
+            time = (double)packet->pts * av_q2d(stream->time_base) -
+                   rational_to_double(tracks->origin);
+        if (time >= from)
+            adts_watch_packet(&watch, packet);
     }
     av_packet_free(&packet);
     demuxer_close(&demuxer);
-    return has_changed;
+    return watch;
 }
 
 // ---- From either

@@ -46,9 +46,12 @@ bool captions_attach(AVFrame *encoded, const Frame *frame, const Destination *de
 bool captions_note_loss(const Frame *frame, const Destination *destination)
 {
     if (!say_anything(&frame->captions) || !source_tracks(destination) ||
-        destination->settings.no_subtitles || are_kept(destination))
+        destination->settings.no_subtitles)
         return false;
-    log_note("%s: closed captions are dropped; H.264 at the input's own frame rate keeps them",
-             destination->name);
+    if (!are_kept(destination))
+        log_note("%s: closed captions are dropped; H.264 at the input's own frame rate keeps them",
+                 destination->name);
+    else if (destination->info.start.num > 0 && !destination->options.part)
+        log_note("%s: a closed caption that was sent before the cut is lost", destination->name);
     return true;
 }

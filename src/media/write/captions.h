@@ -7,5 +7,5 @@
 bool captions_attach(AVFrame *encoded, const Frame *frame, const Destination *destination,
                      Error *error);
 
-// Gives a note if the frame has some that cannot be kept, and is then true.
+// True if the frame has some, and then gives a note of any that cannot be kept.
 bool captions_note_loss(const Frame *frame, const Destination *destination);

@@ -36,11 +36,16 @@ static enum AVSampleFormat choose_sample_format(const AVCodec *codec, enum AVSam
     return *format;
 }
 
-static void describe_sound(AVCodecContext *encoder, const AVCodecContext *decoder, int64_t bitrate)
+static void describe_sound(const Recoder *recoder, int64_t bitrate)
 {
+    AVCodecContext *encoder = recoder->encoder;
+    const AVCodecContext *decoder = recoder->decoder;
+    AVChannelLayout widest = decoder->ch_layout;
+    if (recoder->most_channels > widest.nb_channels)
+        av_channel_layout_default(&widest, recoder->most_channels);
     encoder->sample_rate = choose_sample_rate(encoder->codec, decoder->sample_rate);
     encoder->sample_fmt = choose_sample_format(encoder->codec, decoder->sample_fmt);
-    encoder->ch_layout = channels_choose(encoder->codec, &decoder->ch_layout);
+    encoder->ch_layout = channels_choose(encoder->codec, &widest);
     encoder->time_base = (AVRational){1, encoder->sample_rate};
     // These two default to too little for music.
     if (!bitrate && (encoder->codec_id == AV_CODEC_ID_AAC || encoder->codec_id == AV_CODEC_ID_OPUS))
@@ -78,7 +83,7 @@ bool recoder_open(Recoder *recoder, const AVCodecParameters *from, const AVCodec
         avcodec_parameters_to_context(decoder, from) < 0 || avcodec_open2(decoder, NULL, NULL) < 0)
         return false;
     if (from->codec_type == AVMEDIA_TYPE_AUDIO)
-        describe_sound(encoder, decoder, bitrate);
+        describe_sound(recoder, bitrate);
     else if (!describe_text(encoder, decoder))
         return false;
     decoder->pkt_timebase = encoder->time_base;

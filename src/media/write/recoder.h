@@ -12,6 +12,7 @@ typedef bool RecodedSink(void *context, AVPacket *packet, Error *error);
 
 // A zeroed one is closed. Packets in and out count in the encoder's time base.
 typedef struct {
+    int most_channels; // may be set before opening, for sound that gains some as it goes
     AVCodecContext *decoder, *encoder;
     FrameFilter filter;
     char *graph_text; // what it was built from

@@ -162,24 +162,10 @@ static bool is_format(const Planning *planning, const char *name)
     return strcmp(planning->destination->settings.format->name, name) == 0;
 }
 
-static bool changes_form(const Planning *planning)
-{
-    const Destination *destination = planning->destination;
-    if (destination->settings.copy_audio || destination->options.soundtrack.path)
-        return false;
-    const SideTracks *tracks = source_tracks(destination);
-    const Rational end = rational_add(destination->info.start, destination->info.duration);
-    return side_track_changes_form(
-        tracks, planning->source->index,
-        tracks->limit.num || tracks->max_frames ? rational_to_double(end) + 1 : INFINITY);
-}
-
-static bool plan_sound(const Planning *planning)
+static bool plan_steady_sound(const Planning *planning)
 {
     const Settings *settings = &planning->destination->settings;
     const AVCodecParameters *codec = planning->source->codecpar;
-    if (settings->no_audio)
-        return true;
     if (settings->audio_codec || settings->audio_bitrate)
         return convert_as_asked(planning);
     bool needs_flac = loses_places(settings->format, codec) && !settings->format->is_stream &&
@@ -195,8 +181,7 @@ static bool plan_sound(const Planning *planning)
     // Newer FFmpegs would put plain samples in an MP4, which browsers do not play.
     const bool is_unplayable = is_format(planning, "mp4") && !settings->copy_audio &&
                                av_strstart(avcodec_get_name(codec->codec_id), "pcm_", NULL);
-    if (!needs_flac && !is_unplayable && can_copy(settings->format, codec) &&
-        !changes_form(planning)) {
+    if (!needs_flac && !is_unplayable && can_copy(settings->format, codec)) {
         if (!open_exact_cut(planning))
             recoder_close(&planning->plan->recoder);
         return keep(planning);
@@ -206,6 +191,46 @@ static bool plan_sound(const Planning *planning)
                     "%s cannot hold %s audio; leave out -c:a copy to have it converted",
                     settings->format->name, avcodec_get_name(codec->codec_id));
     return convert_or_drop(planning, settings->format->audio_codec);
+}
+
+static AdtsWatch watch_part(const Destination *destination, int index)
+{
+    const double margin = 0.2; // in seconds, for the packets that reach into the part
+    const SideTracks *tracks = source_tracks(destination);
+    const double start = rational_to_double(destination->info.start);
+    const double end = start + rational_to_double(destination->info.duration);
+    return side_track_watch_ahead(tracks, index, start - margin,
+                                  tracks->limit.num || tracks->max_frames ? end + margin
+                                                                          : INFINITY);
+}
+
+// A broadcast's may be another channel's, or change as it goes.
+static bool plan_sound(const Planning *planning)
+{
+    const Destination *destination = planning->destination;
+    const Settings *settings = &destination->settings;
+    const int index = planning->source->index;
+    if (settings->no_audio)
+        return true;
+    if (destination->options.soundtrack.path)
+        return plan_steady_sound(planning);
+    const SideTracks *tracks = source_tracks(destination);
+    if (is_of_other_programme(tracks->container, index, tracks->video_index)) {
+        log_note("%s: track %d is dropped, as it is of another programme", destination->name,
+                 index);
+        return true;
+    }
+    const AdtsWatch watch = watch_part(destination, index);
+    planning->plan->recoder.most_channels = watch.most_channels;
+    if (!watch.has_changed || settings->copy_audio || settings->audio_codec ||
+        settings->audio_bitrate)
+        return plan_steady_sound(planning);
+    const AVCodec *encoder = avcodec_find_encoder_by_name(settings->format->audio_codec);
+    if (!recoder_open(&planning->plan->recoder, planning->source->codecpar, encoder, 0))
+        return drop(planning);
+    log_note("%s: track %d is converted to %s, as it changes its channels or rate midway",
+             destination->name, index, avcodec_get_name(encoder->id));
+    return keep(planning);
 }
 
 // Matroska keeps a cover as an attached file.

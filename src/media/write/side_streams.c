@@ -24,7 +24,7 @@ typedef struct {
     Rational origin; // as in SideTracks
     AVRational source_base, time_base;
     AVCodecParameters *source_codec;
-    int64_t next_time, rescale_state;
+    int64_t source_start, next_time, rescale_state;
     PacketQueue source_primers; // until the packet that tells their times
     int64_t primer_samples;
     bool is_primed, has_begun; // a packet has come that is no primer; one that is to be heard
@@ -109,8 +109,9 @@ static bool pass_on(const SideStreams *sides, WrittenTrack *track, AVPacket *pac
     }
     packet->dts = packet->pts;
     Recoder *recoder = &track->plan.recoder;
-    if (!recoder->encoder && track->source_codec->codec_id == AV_CODEC_ID_AAC &&
-        adts_has_changed(&track->adts, packet))
+    if (!recoder->encoder && track->source_codec->codec_id == AV_CODEC_ID_AAC)
+        adts_watch_packet(&track->adts, packet);
+    if (track->adts.has_changed)
         return fail(error, STATUS_FILE,
                     "its sound changes its channels or rate midway, which a copy cannot do; "
                     "-c:a aac converts it");
@@ -233,7 +234,10 @@ static bool take(const SideStreams *sides, WrittenTrack *track, AVPacket *packet
 {
     // What an MP4's edits leave out comes marked, for a decoder to drop. A copy would keep it.
     const bool is_edited_out = packet->flags & AV_PKT_FLAG_DISCARD;
-    if (is_edited_out && track->has_begun && !track->plan.recoder.encoder)
+    const bool primes_first =
+        !track->has_begun &&
+        (packet->pts < 0 || packet->pts + 2 * packet->duration > track->source_start);
+    if (is_edited_out && !primes_first && !track->plan.recoder.encoder)
         return true;
     track->has_begun |= !is_edited_out;
     int samples = count_samples(track, packet);
@@ -304,6 +308,7 @@ static bool open_track(WrittenTrack *track, const AVStream *source, Muxer *muxer
         track->start.codec = track->plan.stream->codecpar;
     if (track->plan.stream->codecpar->codec_id == AV_CODEC_ID_MOV_TEXT)
         track->cues = (CueStack){write_in_order, .context = track};
+    track->source_start = source->start_time;
     track->source_base = source->time_base;
     track->time_base = track->plan.stream->time_base;
     track->rescale_state = AV_NOPTS_VALUE;

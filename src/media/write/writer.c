@@ -24,7 +24,7 @@ struct Writer {
     Size size;      // of the first frame; zero until then
     Texture fitted; // the latest frame in the output's form, if it was in another
     bool copies_samples;
-    bool lost_captions;
+    bool has_met_captions;
 };
 
 void writer_guard_outputs(void)
@@ -176,8 +176,8 @@ bool writer_write(Writer *writer, const Frame *frame, Error *error)
     }
     if (!size_equal(frame->picture.size, writer->size))
         return fail(error, STATUS_FILE, "%s: the frames change size", writer->destination.name);
-    if (writer->sink && writer->sink != &still_sink && !writer->lost_captions)
-        writer->lost_captions = captions_note_loss(frame, &writer->destination);
+    if (writer->sink && writer->sink != &still_sink && !writer->has_met_captions)
+        writer->has_met_captions = captions_note_loss(frame, &writer->destination);
     return !writer->sink || write_in_form(writer, *frame, error) || name_failure(writer, error);
 }
 
