@@ -195,13 +195,6 @@ TEST(operators_on_matrices_work_part_by_part)
         {"mul(q, k.xy).y", 1},
         {"mul(q, 2)[0].y", 6},
         {"mul(q, v.xy).y", 2 * x + 5 * y},
-        {"mul(j, v).y + mul(k, v)", 3 * y - 7 * x + 3 * y + 2 * z},
-        {"((float2x2)3)[0].y + ((float3x3)j)[2].x + ((float2x2)true)[1].x", 7},
-        {"((int2x2)y)[1].x", 2},
-        {"2.5h * j", 7.5},
-        {"float3 a[] = {x, y, z, 4, 5, 6,}; a[1].x + a[0].y", 4 + y},
-        {"float2x2 a[2] = {1, 2, 3, 4, x, y, z, 8}; a[1][1].x", z},
-        {"struct Two { float a, b; }; Two t[] = {1, 2, x, y}; t[1].a", x},
         {"determinant(m)", -2},
         {"transpose(r)[2].x", z},
         {"fmod(n, m)[0].x", -0.25},
@@ -218,6 +211,20 @@ TEST(operators_on_matrices_work_part_by_part)
         {"log10(m)[0].y", log10(2)},
         {"frac(n)[0].x", 0.75},
         {"isfinite(m)[0].y", 1},
+    };
+    check(cases, COUNT_OF(cases));
+}
+
+TEST(scalars_are_converted_and_spread)
+{
+    const Case cases[] = {
+        {"mul(j, v).y + mul(k, v)", 3 * y - 7 * x + 3 * y + 2 * z},
+        {"((float2x2)3)[0].y + ((float3x3)j)[2].x + ((float2x2)true)[1].x", 7},
+        {"((int2x2)y)[1].x", 2},
+        {"2.5h * j", 7.5},
+        {"float3 a[] = {x, y, z, 4, 5, 6,}; a[1].x + a[0].y", 4 + y},
+        {"float2x2 a[2] = {1, 2, 3, 4, x, y, z, 8}; a[1][1].x", z},
+        {"struct Two { float a, b; }; Two t[] = {1, 2, x, y}; t[1].a", x},
     };
     check(cases, COUNT_OF(cases));
 }
@@ -445,6 +452,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(operators_on_numbers_are_those_of_c),
         cmocka_unit_test(operators_on_matrices_work_part_by_part),
+        cmocka_unit_test(scalars_are_converted_and_spread),
         cmocka_unit_test(intrinsics_of_numbers),
         cmocka_unit_test(intrinsics_that_c_lacks),
         cmocka_unit_test(intrinsics_of_vectors_and_bits),
