@@ -41,13 +41,18 @@ static const uint8_t slot_mask[3 * SLOT_MASK_WIDTH * SLOT_MASK_HEIGHT] = {
 
 typedef struct {
     Params params;
-    Texture mask;   // its own rows, each already sampled for every column of the result
-    int *noise_row; // for each column, its row in the transposed noise
+    Texture mask; // its own rows, each already sampled for every column of the result
+    // The noise with its axes swapped, and each row twice over.
+    float (*transposed)[2 * NOISE_SIDE];
+    int *noise_row;  // for each column, its place in a row of that
+    int *noise_step; // and how far that is past the place of its vector's first column
+    bool steps_are_near;
 } MaskedScreen;
 
 // What is the same all along a row.
 typedef struct {
-    int y, noise_column;
+    int y;
+    const float *transposed_noise;
     const uint32_t *mask_above, *mask_below;
     int mask_fraction; // of 256
     float v, signal_y, scanline;
@@ -129,8 +134,12 @@ INLINE Rgba finish(const Pass *pass, const MaskedScreen *s, const Row *row, int 
         amount = vmix(0.05f, s->params.grain, vsmoothstep(0.5f, 0.7f, r)) * darkness(c);
         c = rgb_scale(c, 1.0f - s->params.vignette * rim);
     }
-    vfloat transposed =
-        gather_noise(pass->noise, splat_int(row->noise_column), (vint)load_bits(s->noise_row + x));
+    const float *first =
+        row->transposed_noise + ((s->noise_row[x] + pass->noise.shift_y) & (NOISE_SIDE - 1));
+    const vint steps = (vint)load_bits(s->noise_step + x);
+    const vfloat transposed = s->steps_are_near
+                                  ? (vfloat)pick_from_window((const uint32_t *)first, steps)
+                                  : gather(first, steps);
     const float *mirrored = noise_from(pass->noise, pass->out.size.width - x - LANES, row->y);
     return (Rgba){c.r + amount * load_noise(pass->noise, x, row->y), c.g + amount * transposed,
                   c.b + amount * load_backwards(mirrored + LANES - 1), c.a};
@@ -159,7 +168,9 @@ static Row row_at(const Pass *pass, const MaskedScreen *s, int y)
     const int mask_y = mask_position(y, size.height, s->params.mask_scale * signal_rows, mask_rows);
     Row row = {
         .y = y,
-        .noise_column = transpose(y, size.height, size.width),
+        .transposed_noise =
+            s->transposed[(transpose(y, size.height, size.width) + pass->noise.shift_x) &
+                          (NOISE_SIDE - 1)],
         .v = v,
         .signal_y = v * signal_rows,
         .mask_above = texture_row(&s->mask, mask_y / 256),
@@ -246,8 +257,10 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
             c[i] = rgb_scale(c[i], 1.0f / drive[i]);
             smear[i] = rgb_saturate(smear[i]);
         }
-        for (int i = 0; i < count; i++)
+        for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
+            __builtin_prefetch(texture_row(&pass.out, y) + x, 1);
             c[i] = bleed(c[i], smear[i], p->bleed);
+        }
         for (int i = 0, x = tile.left; i < count; i++, x += LANES)
             c[i] = shadow(tint(c[i], u[i], angles[i], &row, p->tint), x, &row, p->shadowmask);
         for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
@@ -286,6 +299,23 @@ static Texture plan_mask(const FilterCall *call, const Texture *image, int width
     return mask;
 }
 
+static void plan_transposed_noise(const FilterCall *call, MaskedScreen *s, Size size)
+{
+    const Noise noise = noise_at_time(0);
+    s->transposed = plan_state(call, NOISE_SIDE, sizeof *s->transposed);
+    for (int x = 0; x < NOISE_SIDE; x++)
+        for (int y = 0; y < 2 * NOISE_SIDE; y++)
+            s->transposed[x][y] = noise.rows[y % NOISE_SIDE][x];
+    s->noise_row = plan_state(call, size.width, sizeof *s->noise_row);
+    s->noise_step = plan_state(call, round_up(size.width, MAX_LANES), sizeof *s->noise_step);
+    s->steps_are_near = true;
+    for (int x = 0; x < size.width; x++) {
+        s->noise_row[x] = transpose(x, size.width, size.height);
+        s->noise_step[x] = (s->noise_row[x] - s->noise_row[x - x % LANES]) % NOISE_SIDE;
+        s->steps_are_near &= s->noise_step[x] < WINDOW;
+    }
+}
+
 static TextureRef plan(const FilterCall *call)
 {
     const Params *p = call->params;
@@ -300,9 +330,7 @@ static TextureRef plan(const FilterCall *call)
     MaskedScreen *s = plan_state(call, 1, sizeof *s);
     s->params = *p;
     s->mask = plan_mask(call, p->mask, size.width, (double)p->mask_scale * signal_size.width);
-    s->noise_row = plan_state(call, round_up(size.width, MAX_LANES), sizeof *s->noise_row);
-    for (int x = 0; x < size.width; x++)
-        s->noise_row[x] = transpose(x, size.width, size.height);
+    plan_transposed_noise(call, s, size);
     return plan_pass(call, (PassSpec){.draw = draw,
                                       .state = s,
                                       .inputs = {signal},

@@ -43,24 +43,52 @@ INLINE vfloat mirror(vfloat w)
     return 0.5f - vabs(uv - 2.0f * vfloor(uv * 0.5f) - 1.0f);
 }
 
+// Of a row's vectors, those that reach the bezel.
+typedef struct {
+    int count, index[TILE_VECTORS];
+    Point seen[TILE_VECTORS]; // what each mirrors
+    vfloat corner[TILE_VECTORS];
+    Indices noise[TILE_VECTORS];
+} Bezel;
+
 // `w` is the bulged position of a pixel that is `length` from the centre.
-INLINE Rgba bezel(const Pass *pass, const Params *p, Point w, vfloat length, vfloat noise)
+INLINE void join_bezel(Bezel *bezel, const Pass *pass, const Params *p, Point w, vfloat length)
 {
     const float width = pass->out.size.width, height = pass->out.size.height;
+    const int k = bezel->count++;
     Point m = {mirror(w.x), mirror(w.y)};
-    vfloat corner = 1.0f - 2.0f * vmax(vabs(m.x) + vabs(m.y) - 0.75f, 0.0f);
+    bezel->corner[k] = 1.0f - 2.0f * vmax(vabs(m.x) + vabs(m.y) - 0.75f, 0.0f);
     vfloat pinch = 1.0f - 0.4f * p->distortion * vsmoothstep(0.4f, 0.7f, length);
-    m = (Point){m.x * pinch, m.y * pinch};
+    bezel->seen[k] = m = (Point){m.x * pinch, m.y * pinch};
+    store_indices(&bezel->noise[k], noise_places(pass->noise, to_int((m.y + 0.5f) * width),
+                                                 to_int((m.x + 0.5f) * height)));
+}
 
-    vfloat other_noise =
-        gather_noise(pass->noise, to_int((m.y + 0.5f) * width), to_int((m.x + 0.5f) * height));
-    vfloat blur = vsmoothstep(0.4f, 0.625f, vlength(w.x, w.y));
-    m.x += 8 / width * blur * (2.0f * noise - 1.0f);
-    m.y += 8 / height * blur * (2.0f * other_noise - 1.0f);
-
-    vfloat shine = p->reflection * vsmoothstep(0.4f, 0.5f, box(m)) * corner * corner * corner;
-    return rgb_scale(
-        sample_premultiplied(&pass->in[0], (m.x + 0.5f) * width, (m.y + 0.5f) * height), shine);
+// Each step is taken for the whole row, as one vector alone would wait on each of its loads.
+INLINE void draw_bezel(Bezel *bezel, const Pass *pass, const Params *p, const Point *w, int left,
+                       int y, Rgba *c)
+{
+    const float width = pass->out.size.width, height = pass->out.size.height;
+    vfloat from_x[TILE_VECTORS], from_y[TILE_VECTORS];
+    Rgba mirrored[TILE_VECTORS];
+    for (int k = 0; k < bezel->count; k++) {
+        const int i = bezel->index[k];
+        Point *m = &bezel->seen[k];
+        vfloat blur = vsmoothstep(0.4f, 0.625f, vlength(w[i].x, w[i].y));
+        m->x += 8 / width * blur * (2.0f * load_noise(pass->noise, left + i * LANES, y) - 1.0f);
+        m->y +=
+            8 / height * blur * (2.0f * gather_stored(pass->noise.rows, &bezel->noise[k]) - 1.0f);
+        from_x[k] = (m->x + 0.5f) * width;
+        from_y[k] = (m->y + 0.5f) * height;
+    }
+    sample_many(&pass->in[0], from_x, from_y, bezel->count, mirrored);
+    for (int k = 0; k < bezel->count; k++) {
+        const int i = bezel->index[k];
+        const vfloat corner = bezel->corner[k];
+        vfloat shine =
+            p->reflection * vsmoothstep(0.4f, 0.5f, box(bezel->seen[k])) * corner * corner * corner;
+        c[i] = rgba_mix(c[i], rgb_scale(mirrored[k], shine), vsmoothstep(0.49f, 0.5f, box(w[i])));
+    }
 }
 
 INLINE Rgba highlight(Rgba c, const Params *p, Point d, vfloat noise)
@@ -92,17 +120,21 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
         Point w[TILE_VECTORS];
         Rgba c[TILE_VECTORS];
         for (int i = 0; i < count; i++) {
+            __builtin_prefetch(texture_row(&pass.out, y) + tile.left + i * LANES, 1);
             length[i] = vlength(dx[i], dy);
             w[i] = bulge((Point){dx[i], dy}, length[i], p.distortion);
             from_x[i] = (w[i].x + 0.5f) * width;
             from_y[i] = (w[i].y + 0.5f) * height;
         }
         sample_many(&pass.in[0], from_x, from_y, count, c);
-        for (int i = 0, x = tile.left; i < count; i++, x += LANES)
-            if (any_lane(box(w[i]) > 0.49f))
-                c[i] =
-                    rgba_mix(c[i], bezel(&pass, &p, w[i], length[i], load_noise(pass.noise, x, y)),
-                             vsmoothstep(0.49f, 0.5f, box(w[i])));
+        Bezel bezel;
+        bezel.count = 0;
+        for (int i = 0; i < count; i++)
+            if (any_lane(box(w[i]) > 0.49f)) {
+                bezel.index[bezel.count] = i;
+                join_bezel(&bezel, &pass, &p, w[i], length[i]);
+            }
+        draw_bezel(&bezel, &pass, &p, w, tile.left, y, c);
         for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
             Rgba glass = pass.out.opaque ? c[i] : unpremultiply(c[i]);
             store_pixels(&pass, x, y,

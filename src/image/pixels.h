@@ -16,11 +16,16 @@ INLINE vfloat load_noise(Noise noise, int x, int y)
     return load_floats(noise_from(noise, x, y));
 }
 
-// The tile's values at any pixels.
-INLINE vfloat gather_noise(Noise noise, vint x, vint y)
+// Where any pixels' values are in the tile's rows.
+INLINE vint noise_places(Noise noise, vint x, vint y)
 {
     vint row = (y + noise.shift_y) & (NOISE_SIDE - 1);
-    return gather(noise.rows, row * NOISE_PITCH + ((x + noise.shift_x) & (NOISE_SIDE - 1)));
+    return row * NOISE_PITCH + ((x + noise.shift_x) & (NOISE_SIDE - 1));
+}
+
+INLINE vfloat gather_noise(Noise noise, vint x, vint y)
+{
+    return gather(noise.rows, noise_places(noise, x, y));
 }
 
 // ---- Inside the texture: x is a multiple of LANES, or x + LANES is within the row
