@@ -81,8 +81,8 @@ enum {
     SQUARE_VECTORS = NOISE_AREA / LANES,
     RAY_VECTORS = NOISE_REPEATS / LANES,
     AIM_AHEAD = 4,    // vectors
-    FETCH_EVERY = 16, // rays
-    FETCH_AHEAD = 48,
+    FETCH_EVERY = 64, // rays; finding a patch costs as much as several of them
+    FETCH_AHEAD = 128,
     LINE_WORDS = 16,
     MOST_LINES_TO_FETCH = 2048, // in a larger patch, most would not be read
 };
@@ -262,16 +262,17 @@ INLINE void add_ray(Quad *restrict sums, const FloatTaps *taps, const Ray *ray,
 static void sum_float_taps(const Glow *glow, const Texture *texture, Point corners,
                            FloatSquare *square)
 {
+    enum { EVERY = 16, AHEAD = 48 }; // rays; a patch is four times as large as in bytes
     const Texture quads = *texture;
     const Ray *rays = glow->rays;
     LineBlock fetched = {0};
     FloatTaps taps[2];
-    for (int ray = 0; ray < FETCH_AHEAD; ray += FETCH_EVERY)
+    for (int ray = 0; ray < AHEAD; ray += EVERY)
         fetch_patch(texture, &rays[ray], corners, &fetched);
     aim_ray(taps, rays, square->points, &quads);
     for (int ray = 0; ray < glow->ray_count; ray++) {
-        if (ray % FETCH_EVERY == 0 && ray + FETCH_AHEAD < glow->ray_count)
-            fetch_patch(texture, &rays[ray + FETCH_AHEAD], corners, &fetched);
+        if (ray % EVERY == 0 && ray + AHEAD < glow->ray_count)
+            fetch_patch(texture, &rays[ray + AHEAD], corners, &fetched);
         aim_ray(&taps[~ray & 1], &rays[ray + 1],
                 square->points + (ray + 1) % NOISE_LEVELS * RAY_VECTORS, &quads);
         add_ray(square->sums + ray % NOISE_LEVELS * NOISE_REPEATS, &taps[ray & 1], &rays[ray],
