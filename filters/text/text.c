@@ -149,16 +149,23 @@ static void begin_frame(void *state, const Pass *pass)
 
 // ---- Drawing
 
+// In short vectors, as a glyph is narrower than the widest.
+INLINE void keep_greater(uint8_t *restrict to, const uint8_t *restrict from, int count)
+{
+#pragma omp simd simdlen(16)
+    for (int i = 0; i < count; i++)
+        to[i] = to[i] > from[i] ? to[i] : from[i];
+}
+
 // Where glyphs overlap, the greater coverage counts. Says whether the shape meets the span.
-static bool stamp(uint8_t row[SPAN_PIXELS], const Span *span, const Coverage *shape, int x, int y)
+INLINE bool stamp(uint8_t row[SPAN_PIXELS], const Span *span, const Coverage *shape, int x, int y)
 {
     const int line = span->y - y - shape->top, left = x + shape->left - span->x;
     const int from = int_max(left, 0), to = int_min(left + shape->size.width, SPAN_PIXELS);
-    if (line < 0 || line >= shape->size.height)
+    if (line < 0 || line >= shape->size.height || from >= to)
         return false;
-    for (int i = from; i < to; i++)
-        row[i] = int_max(row[i], shape->levels[line * shape->size.width + i - left]);
-    return from < to;
+    keep_greater(row + from, shape->levels + line * shape->size.width + from - left, to - from);
+    return true;
 }
 
 // `under` is weighed by alpha, and so is the result.
@@ -211,15 +218,6 @@ static void shade(const Pass *pass, Span *span)
 }
 
 // ---- Planning
-
-static void keep_greater(uint8_t *to, const uint8_t *from, int count)
-{
-    int i = 0;
-    for (; i + (int)sizeof(vbyte) <= count; i += sizeof(vbyte))
-        store_bits(to + i, (vuint)max_bytes((vbyte)load_bits(to + i), (vbyte)load_bits(from + i)));
-    for (; i < count; i++)
-        to[i] = int_max(to[i], from[i]);
-}
 
 // The shape, grown by a square or a disc. `wide` is it grown only across, by more and more, and is
 // laid in at each height where the disc has that width.
