@@ -13,7 +13,7 @@
 
 enum {
     BAND_HEIGHT = 32,
-    LEAST_PIXELS_TO_SHARE = 256 * 256, // below this, waking threads takes longer than the work
+    LEAST_PIXELS_TO_SHARE = 128 << 10, // below this, waking threads takes longer than the work
 };
 
 typedef struct Conversion Conversion;
