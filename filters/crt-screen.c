@@ -258,7 +258,7 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
             smear[i] = rgb_saturate(smear[i]);
         }
         for (int i = 0, x = tile.left; i < count; i++, x += LANES) {
-            __builtin_prefetch(texture_row(&pass.out, y) + x, 1);
+            prefetch_output(&pass, x, y);
             c[i] = bleed(c[i], smear[i], p->bleed);
         }
         for (int i = 0, x = tile.left; i < count; i++, x += LANES)

@@ -120,7 +120,7 @@ static void draw(const Pass *shared_pass, Tile tile, void *scratch)
         Point w[TILE_VECTORS];
         Rgba c[TILE_VECTORS];
         for (int i = 0; i < count; i++) {
-            __builtin_prefetch(texture_row(&pass.out, y) + tile.left + i * LANES, 1);
+            prefetch_output(&pass, tile.left + i * LANES, y);
             length[i] = vlength(dx[i], dy);
             w[i] = bulge((Point){dx[i], dy}, length[i], p.distortion);
             from_x[i] = (w[i].x + 0.5f) * width;
