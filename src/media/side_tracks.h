@@ -26,9 +26,6 @@ typedef struct {
 // may see some before and after. It may move the packet's contents away.
 typedef bool PacketSink(void *context, AVPacket *packet, Error *error);
 
-// A broadcast may hold several channels, each with its own picture and sound.
-bool is_of_other_programme(const AVFormatContext *container, int index, int video_index);
-
 // NULL unless the source is a container.
 const SideTracks *reader_side_tracks(const Reader *reader);
 

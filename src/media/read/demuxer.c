@@ -10,7 +10,6 @@
 #include "media/read/clock.h"
 #include "media/read/losses.h"
 #include "media/read/mp4_boxes.h"
-#include "media/side_tracks.h"
 
 // Reads in a row that may fail without getting further into the file.
 enum { MOST_STALLS = 64 };
@@ -71,71 +70,6 @@ static bool read_header(Demuxer *demuxer, Error *error)
     return code >= 0 || fail_as_damaged(error, &complaint, code);
 }
 
-// Newer FFmpegs give the still that stands for an animated AVIF as a stream too, and first.
-static bool is_poster(const AVFormatContext *container, const AVStream *stream)
-{
-    const AVDictionaryEntry *brand = av_dict_get(container->metadata, "major_brand", NULL, 0);
-    return stream->nb_frames == 1 && brand && strcmp(brand->value, "avis") == 0;
-}
-
-static int64_t stream_rank(const AVFormatContext *container, const AVStream *stream)
-{
-    const AVCodecParameters *codec = stream->codecpar;
-    if (codec->codec_type != AVMEDIA_TYPE_VIDEO ||
-        stream->disposition & (AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS))
-        return -1;
-    if (is_poster(container, stream))
-        return 0;
-    int64_t area = FFMIN((int64_t)codec->width * codec->height, MAX_TEXTURE_PIXELS);
-    return stream->disposition & AV_DISPOSITION_DEFAULT ? MAX_TEXTURE_PIXELS + 1 + area : area;
-}
-
-// The default one, or else the largest; an alpha is the last. NULL if there is none.
-static AVStream *choose_video(const AVFormatContext *container, bool for_alpha)
-{
-    AVStream *best = NULL;
-    for (unsigned i = 0; i < container->nb_streams; i++)
-        if (stream_rank(container, container->streams[i]) >
-            (best && !for_alpha ? stream_rank(container, best) : -1))
-            best = container->streams[i];
-    return best;
-}
-
-static bool programme_has(const AVProgram *programme, int index)
-{
-    for (unsigned i = 0; i < programme->nb_stream_indexes; i++)
-        if ((int)programme->stream_index[i] == index)
-            return true;
-    return false;
-}
-
-bool is_of_other_programme(const AVFormatContext *container, int index, int video_index)
-{
-    bool is_with_video = false, is_elsewhere = false, video_is_alone = true;
-    for (unsigned i = 0; i < container->nb_programs; i++) {
-        const AVProgram *programme = container->programs[i];
-        const bool has_video = programme_has(programme, video_index);
-        *(has_video ? &is_with_video : &is_elsewhere) |= programme_has(programme, index);
-        video_is_alone &= !has_video || programme->nb_stream_indexes == 1;
-    }
-    return is_elsewhere && !is_with_video && !video_is_alone;
-}
-
-AVStream *container_choose_sound(const AVFormatContext *container)
-{
-    const AVStream *video = choose_video(container, false);
-    AVStream *best = NULL;
-    for (unsigned i = 0; i < container->nb_streams; i++) {
-        AVStream *stream = container->streams[i];
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
-            stream->codecpar->sample_rate > 0 &&
-            !(video && is_of_other_programme(container, stream->index, video->index)) &&
-            (!best || stream->disposition & ~best->disposition & AV_DISPOSITION_DEFAULT))
-            best = stream;
-    }
-    return best;
-}
-
 static bool check_video_size(const AVStream *video, Error *error)
 {
     return !video || !video->codecpar->width || !video->codecpar->height ||
@@ -184,7 +118,7 @@ static void keep_first_date(AVDictionary **tags)
 // Before the streams are studied, which mixes in what their codecs say.
 static bool take_header(Demuxer *demuxer, Error *error)
 {
-    const AVStream *video = choose_video(demuxer->container, demuxer->input->for_alpha);
+    const AVStream *video = container_choose_video(demuxer->container, demuxer->input->for_alpha);
     keep_first_date(&demuxer->container->metadata);
     framing_start(&demuxer->framing, demuxer->container);
     if (demuxer_is(demuxer, "mov"))
@@ -199,25 +133,6 @@ static bool take_header(Demuxer *demuxer, Error *error)
             demuxer->container->fps_probe_size = 0;
     }
     return check_video_size(video, error);
-}
-
-// Whether the headers tell of sound, and none has been found in the first few seconds.
-static bool misses_sound(const Demuxer *demuxer)
-{
-    enum { FLV_FLAGS = 4, FLV_HAS_SOUND = 4, SOUND_COUNT = 9 };
-    const Input *input = demuxer->input;
-    if (container_choose_sound(demuxer->container))
-        return false;
-    if (demuxer_is(demuxer, "flv"))
-        return input->head[FLV_FLAGS] & FLV_HAS_SOUND;
-    if (demuxer_is(demuxer, "mpeg")) {
-        const uint8_t *system = memmem(input->head, input->head_size, "\0\0\1\xbb", 4);
-        return system && system[SOUND_COUNT] >> 2;
-    }
-    for (unsigned i = 0; demuxer_is(demuxer, "mpegts") && i < demuxer->container->nb_streams; i++)
-        if (demuxer->container->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
-            return true;
-    return false;
 }
 
 static bool open_container(Demuxer *demuxer, const Input *input, bool is_patient, Error *error)
@@ -241,13 +156,13 @@ bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
 {
     if (!open_container(demuxer, input, false, error))
         return false;
-    if (input->seekable && misses_sound(demuxer)) {
+    if (input->seekable && container_misses_sound(demuxer->container, input)) {
         demuxer_close(demuxer);
         if (!open_container(demuxer, input, true, error))
             return false;
     }
     demuxer->seems_silent = !container_choose_sound(demuxer->container);
-    demuxer->video = choose_video(demuxer->container, demuxer->input->for_alpha);
+    demuxer->video = container_choose_video(demuxer->container, demuxer->input->for_alpha);
     if (!demuxer->video && input->for_sound)
         demuxer->video = container_choose_sound(demuxer->container);
     if (!demuxer->video)

@@ -7,6 +7,7 @@
 #include "media/read/crop.h"
 #include "media/read/ffmpeg_log.h"
 #include "media/read/framing.h"
+#include "media/read/stream_choice.h"
 #include "media/reader.h"
 
 typedef struct {
@@ -43,9 +44,6 @@ typedef struct {
 // Fails if there is no video. A demuxer must be closed even so, and must not move while open.
 bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error);
 void demuxer_close(Demuxer *demuxer);
-
-// The default track, or else the first. NULL if there is none.
-AVStream *container_choose_sound(const AVFormatContext *container);
 
 // READ_FRAME is a packet.
 ReadResult demuxer_read(Demuxer *demuxer, AVPacket *packet, Error *error);

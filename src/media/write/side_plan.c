@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "media/read/stream_choice.h"
 #include "media/write/channels.h"
 #include "media/write/cover.h"
 #include "media/write/geotag.h"
