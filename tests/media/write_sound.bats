@@ -85,7 +85,7 @@ opening_level() {
 
 # Prints how many tenths of a second of sound decode, and the loudest sample, of 128.
 length_and_peak() {
-    ffmpeg -v error -i "$1" -vn -ac 1 -ar 4000 -f s8 - | od -An -v -w1 -td1 |
+    own_ffmpeg -i "$1" -vn -ac 1 -ar 4000 -f s8 - | od -An -v -w1 -td1 |
         awk '$1 > peak { peak = $1 } END { printf "%.0f,%d", NR / 400, peak }'
 }
 
@@ -121,8 +121,12 @@ for name in "joined", "late":
             struct.pack_into(">I", data, box - 4, struct.unpack_from(">I", data, box - 4)[0] + 12)
     Path(name + ".mov").write_bytes(data)
 END
+    ffmpeg -v error -ss 2.5 -i in.mov -c copy trimmed.mov
+    retrofx -q trimmed.mov -o converted.webm
+    equal "$(length_and_peak converted.webm)" 5,0
     for format in mp4 mkv; do
-        retrofx -q joined.mov late.mov -o "{name}.$format"
+        retrofx -q joined.mov late.mov trimmed.mov -o "{name}.$format"
+        equal "$(length_and_peak trimmed.$format)" 5,0
         equal "$(length_and_peak joined.$format) $(length_and_peak late.$format)" "20,0 10,0"
     done
 }

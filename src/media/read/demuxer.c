@@ -1,6 +1,7 @@
 #include "media/read/demuxer.h"
 
 #include <errno.h>
+#include <libavutil/intreadwrite.h>
 #include <libavutil/parseutils.h>
 #include <stdlib.h>
 
@@ -135,6 +136,18 @@ static bool take_header(Demuxer *demuxer, Error *error)
     return check_video_size(video, error);
 }
 
+// Newer FFmpegs count all that an MP4's edits trim as the codec's run-up. Those packets are marked
+// and left out, so decoders would drop as much again.
+static void forget_trimmed_samples(AVCodecParameters *codec)
+{
+    enum { LONGEST_RUN_UP = 3072, OPUS_PRE_SKIP = 10 };
+    if (codec->initial_padding <= LONGEST_RUN_UP)
+        return;
+    const bool is_stated =
+        codec->codec_id == AV_CODEC_ID_OPUS && codec->extradata_size >= OPUS_PRE_SKIP + 2;
+    codec->initial_padding = is_stated ? AV_RL16(codec->extradata + OPUS_PRE_SKIP) : 0;
+}
+
 static bool open_container(Demuxer *demuxer, const Input *input, bool is_patient, Error *error)
 {
     *demuxer = (Demuxer){.input = input,
@@ -161,6 +174,8 @@ bool demuxer_open(Demuxer *demuxer, const Input *input, Error *error)
         if (!open_container(demuxer, input, true, error))
             return false;
     }
+    for (unsigned i = 0; demuxer_is(demuxer, "mov") && i < demuxer->container->nb_streams; i++)
+        forget_trimmed_samples(demuxer->container->streams[i]->codecpar);
     demuxer->seems_silent = !container_choose_sound(demuxer->container);
     demuxer->video = container_choose_video(demuxer->container, demuxer->input->for_alpha);
     if (!demuxer->video && input->for_sound)

@@ -236,7 +236,7 @@ static bool take(const SideStreams *sides, WrittenTrack *track, AVPacket *packet
     const bool is_edited_out = packet->flags & AV_PKT_FLAG_DISCARD;
     const bool primes_first =
         !track->has_begun &&
-        (packet->pts < 0 || packet->pts + 2 * packet->duration > track->source_start);
+        (track->source_start <= 0 || packet->pts + 2 * packet->duration > track->source_start);
     if (is_edited_out && !primes_first && !track->plan.recoder.encoder)
         return true;
     track->has_begun |= !is_edited_out;
