@@ -1,6 +1,7 @@
 // Small bridges between FFmpeg's types and ours, for reading and writing alike.
 #pragma once
 
+#include <libavcodec/codec_par.h>
 #include <libavutil/error.h>
 #include <libavutil/mathematics.h>
 #include <libavutil/pixdesc.h>
@@ -86,4 +87,13 @@ static inline bool is_rgb_in_bytes(const AVPixFmtDescriptor *layout)
 {
     return layout->flags & AV_PIX_FMT_FLAG_RGB && !(layout->flags & AV_PIX_FMT_FLAG_BAYER) &&
            layout->comp[0].depth == 8;
+}
+
+// The two bytes of RFC 7845's header that count the samples to leave out. NULL unless it is Opus.
+static inline uint8_t *opus_pre_skip(const AVCodecParameters *codec)
+{
+    enum { PLACE = 10 };
+    return codec->codec_id == AV_CODEC_ID_OPUS && codec->extradata_size >= PLACE + 2
+               ? codec->extradata + PLACE
+               : NULL;
 }

@@ -140,12 +140,11 @@ static bool take_header(Demuxer *demuxer, Error *error)
 // and left out, so decoders would drop as much again.
 static void forget_trimmed_samples(AVCodecParameters *codec)
 {
-    enum { LONGEST_RUN_UP = 3072, OPUS_PRE_SKIP = 10 };
+    enum { LONGEST_RUN_UP = 3072 };
     if (codec->initial_padding <= LONGEST_RUN_UP)
         return;
-    const bool is_stated =
-        codec->codec_id == AV_CODEC_ID_OPUS && codec->extradata_size >= OPUS_PRE_SKIP + 2;
-    codec->initial_padding = is_stated ? AV_RL16(codec->extradata + OPUS_PRE_SKIP) : 0;
+    const uint8_t *stated = opus_pre_skip(codec);
+    codec->initial_padding = stated ? AV_RL16(stated) : 0;
 }
 
 static bool open_container(Demuxer *demuxer, const Input *input, bool is_patient, Error *error)

@@ -2,6 +2,7 @@
 
 #include <libavutil/intreadwrite.h>
 
+#include "media/av_util.h"
 #include "media/ffmpeg_compat.h"
 
 enum {
@@ -9,7 +10,6 @@ enum {
     SKIP_SIZE = 10,
     SKIP_AT_END = 4,
     // From RFC 7845.
-    OPUS_PRE_SKIP = 10,
     OPUS_SETTLING = 3840,
 };
 
@@ -30,9 +30,9 @@ void sound_start_at_cut(SoundStart *start, int64_t lead)
     start->is_cut = true;
     if (!is_opus(start)) {
         codec->initial_padding = 0;
-    } else if (lead > 0 && codec->extradata_size >= OPUS_PRE_SKIP + 2) {
+    } else if (lead > 0 && opus_pre_skip(codec)) {
         codec->initial_padding = (int)lead;
-        AV_WL16(codec->extradata + OPUS_PRE_SKIP, lead);
+        AV_WL16(opus_pre_skip(codec), lead);
     }
 }
 
