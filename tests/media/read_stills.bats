@@ -113,18 +113,9 @@ with_png_chunk() {
 @test "so is one that belongs to a MOV's stream" {
     ff -i "$MEDIA/base.png" -c:v png plain.mov
     convert "$MEDIA/18_icc_swapped.png" swapped.icc
-    # The index is last, so the profile can join its sample description with no offset moving.
-    /usr/bin/python3 - <<'PYTHON'
-data, profile = bytearray(open("plain.mov", "rb").read()), open("swapped.icc", "rb").read()
-box = (12 + len(profile)).to_bytes(4, "big") + b"colrprof" + profile
-at = data.rindex(b"moov")
-for name in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"png ":
-    at = data.index(name, at)
-    size = int.from_bytes(data[at - 4 : at], "big")
-    data[at - 4 : at] = (size + len(box)).to_bytes(4, "big")
-data[at - 4 + size : at - 4 + size] = box
-open("profile.mov", "wb").write(data)
-PYTHON
+    build '
+profile = Path("swapped.icc").read_bytes()
+add_to_sample_entry("plain.mov", "profile.mov", b"png ", b"colr", b"prof" + profile)'
     retrofx profile.mov -frames 1 -o out.png
     near "$(pixel out.png 2 2)" "$GREEN" 3
 }

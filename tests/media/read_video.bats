@@ -130,15 +130,8 @@ flat_md5s() {
 @test "a crop that parts pixels from their shared chroma leaves colour in its place" {
     ff -f lavfi -i testsrc2=32x32:d=0.04 -c:v libx264 whole.mp4
     build '
-data = bytearray(Path("whole.mp4").read_bytes())
-box = struct.pack(">I4s8i", 40, b"clap", 30, 1, 26, 1, 0, 1, 0, 1)
-at = data.rindex(b"moov")
-for name in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", b"avc1":
-    at = data.index(name, at)
-    size = int.from_bytes(data[at - 4:at], "big")
-    data[at - 4:at] = (size + len(box)).to_bytes(4, "big")
-data[at - 4 + size:at - 4 + size] = box
-Path("cropped.mp4").write_bytes(data)'
+aperture = struct.pack(">8i", 30, 1, 26, 1, 0, 1, 0, 1)
+add_to_sample_entry("whole.mp4", "cropped.mp4", b"avc1", b"clap", aperture)'
     retrofx -q whole.mp4 cropped.mp4 -o '{name}.png'
     equal "$(size_of cropped.png)" 30x26
     equal "$(md5_of cropped.png -crop 26x22+0+0)" "$(md5_of whole.png -crop 26x22+1+3)"

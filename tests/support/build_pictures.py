@@ -1,4 +1,4 @@
-"""Builds the small PNGs and GIFs that no ordinary tool writes on request."""
+"""Builds the small PNGs, GIFs and MP4s that no ordinary tool writes on request."""
 import struct
 import zlib
 from pathlib import Path
@@ -41,3 +41,16 @@ def gif_dot(x: int, colour: tuple[int, int, int], delay: int = 0) -> bytes:
 def gif_row(path: str, width: int, *images: bytes) -> None:
     screen = struct.pack("<HHBBB", width, 1, 0, 0, 0)
     Path(path).write_bytes(b"GIF89a" + screen + b"".join(images) + b";")
+
+
+def add_to_sample_entry(source: str, path: str, codec: bytes, kind: bytes, payload: bytes) -> None:
+    """The MP4's index must be last, so that no offset moves."""
+    data = bytearray(Path(source).read_bytes())
+    box = struct.pack(">I", 8 + len(payload)) + kind + payload
+    at = data.rindex(b"moov")
+    for name in b"moov", b"trak", b"mdia", b"minf", b"stbl", b"stsd", codec:
+        at = data.index(name, at)
+        size = int.from_bytes(data[at - 4:at], "big")
+        data[at - 4:at] = (size + len(box)).to_bytes(4, "big")
+    data[at - 4 + size:at - 4 + size] = box
+    Path(path).write_bytes(data)
