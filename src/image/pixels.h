@@ -23,11 +23,6 @@ INLINE vint noise_places(Noise noise, vint x, vint y)
     return row * NOISE_PITCH + ((x + noise.shift_x) & (NOISE_SIDE - 1));
 }
 
-INLINE vfloat gather_noise(Noise noise, vint x, vint y)
-{
-    return gather(noise.rows, noise_places(noise, x, y));
-}
-
 // ---- Inside the texture: x is a multiple of LANES, or x + LANES is within the row
 
 INLINE Rgba load_pixels(const Texture *texture, int x, int y)
